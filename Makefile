@@ -1,0 +1,33 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint generated
+
+demo: $(VENV)/.installed
+	$(BIN)/leakcheck audit examples/authors/leaky.csv --target age --group author --time date \
+		--html report.html || test $$? -eq 1
+
+test: $(VENV)/.developing
+	$(BIN)/pytest -q -n auto
+
+lint: $(VENV)/.developing
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# The example data, the sample reports and the rule catalogue.
+generated: $(VENV)/.installed
+	$(BIN)/python -m examples.generate
+	$(BIN)/leakcheck rules --write rules
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.developing: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@

@@ -1,0 +1,45 @@
+"""A linter for machine-learning evaluation.
+
+Names load on first use, so that importing the package costs no data library.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from leakcheck.version import __version__ as __version__
+
+if TYPE_CHECKING:
+    from leakcheck.auditing import audit as audit
+    from leakcheck.auditing import audit_cv as audit_cv
+    from leakcheck.errors import InputError as InputError
+    from leakcheck.errors import NotChecked as NotChecked
+    from leakcheck.guarding.session import guard as guard
+    from leakcheck.logs.auditing import audit_logs as audit_logs
+    from leakcheck.report import Report as Report
+    from leakcheck.results.finding import Finding as Finding
+    from leakcheck.results.finding import Severity as Severity
+    from leakcheck.rules.definition import rule as rule
+
+_HOMES = {
+    "Finding": "results.finding",
+    "InputError": "errors",
+    "NotChecked": "errors",
+    "Report": "report",
+    "Severity": "results.finding",
+    "audit": "auditing",
+    "audit_cv": "auditing",
+    "audit_logs": "logs.auditing",
+    "guard": "guarding.session",
+    "rule": "rules.definition",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'leakcheck' has no attribute {name!r}")
+    return getattr(import_module(f"leakcheck.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

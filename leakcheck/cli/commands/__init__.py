@@ -1,0 +1,1 @@
+"""One module for each command. Every click command defined here is registered."""

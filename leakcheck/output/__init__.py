@@ -1,0 +1,1 @@
+"""Renderings of an outcome. Nothing here judges data."""

@@ -1,0 +1,40 @@
+"""Writes files whole or not at all, and never over an input."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from leakcheck.errors import InputError
+
+
+@contextmanager
+def atomically(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield a scratch path, which becomes `path` if the block succeeds."""
+    final = Path(path)
+    if final.exists() and not final.is_file() and not final.is_dir():
+        yield final  # a pipe or a device cannot be replaced
+        return
+    final = final.resolve()
+    scratch = final.with_name(f".{final.name}.{os.getpid()}.tmp")
+    try:
+        final.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield scratch
+            scratch.replace(final)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def write_text(path: str | os.PathLike[str], text: str, inputs: Iterable[Path] = ()) -> None:
+    protect(path, inputs)
+    with atomically(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", errors="replace", newline="\n")
+
+
+def protect(path: str | os.PathLike[str], inputs: Iterable[Path]) -> None:
+    """Refuse to write to a file that was read, under whatever name."""
+    if Path(path).exists() and any(each.exists() and each.samefile(path) for each in inputs):
+        raise InputError(f"{path} is an input, and inputs are never written to. Choose another name.")

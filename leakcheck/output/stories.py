@@ -1,0 +1,45 @@
+"""Gathers findings that are about the same thing, so that one leak reads as one story."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from leakcheck.results.finding import Finding, Severity
+from leakcheck.results.outcome import Skipped
+
+SAME_ROWS = 0.9
+
+
+@dataclass
+class Story:
+    lead: Finding
+    repeats: list[Finding] = field(default_factory=list)  # the same rule, in other splits or columns
+    sequels: list["Story"] = field(default_factory=list)  # other rules, about rows that the lead already counts
+
+
+def stories_of(findings: Sequence[Finding]) -> list[Story]:
+    by_kind: dict[tuple[str, Severity], Story] = {}
+    for finding in sorted(findings, key=lambda each: (each.severity.rank, each.splits[-1:] != ("test",))):
+        story = by_kind.setdefault((finding.rule, finding.severity), Story(finding))
+        if story.lead is not finding:
+            story.repeats.append(finding)
+    told: list[Story] = []
+    for story in sorted(by_kind.values(), key=lambda each: (each.lead.severity.rank, -len(each.lead.matches or ()))):
+        earlier = next((other for other in told if _covers(other.lead, story.lead)), None)
+        (earlier.sequels if earlier else told).append(story)
+    return told
+
+
+def _covers(wider: Finding, narrower: Finding) -> bool:
+    if not wider.matches or not narrower.matches or wider.splits != narrower.splits:
+        return False
+    return bool(np.isin(narrower.matches.rows, wider.matches.rows).mean() >= SAME_ROWS)
+
+
+def reasons_not_checked(skipped: Sequence[Skipped]) -> dict[str, list[str]]:
+    """The skipped rules under each reason."""
+    by_reason: dict[str, list[str]] = {}
+    for skip in skipped:
+        by_reason.setdefault(skip.reason, []).append(skip.rule)
+    return by_reason

@@ -1,0 +1,40 @@
+"""The object that the Python interface returns."""
+
+from os import PathLike
+from typing import Any
+
+from leakcheck.errors import unknown
+from leakcheck.output import as_json, rows, terminal
+from leakcheck.output.files import write_text
+from leakcheck.output.verdict import verdict_of
+from leakcheck.results.outcome import Outcome
+
+
+class Report(Outcome):
+    """An outcome, with its renderings."""
+
+    def rows(self, rule: str | None = None) -> Any:
+        """The affected rows of one rule, or of all, as the kind of frame that was audited."""
+        known = [*(each.rule for each in self.findings), *self.passed, *(each.rule for each in self.skipped)]
+        if rule is not None and rule not in known:
+            raise unknown("rule", rule, known, "this report")
+        table = rows.table(self, rule)
+        return self.origins.like_input(table) if self.origins else table
+
+    def to_dict(self) -> dict[str, Any]:
+        return as_json.to_dict(self)
+
+    def to_html(self, path: str | PathLike[str] | None = None) -> str:
+        """The report as one self-contained page, also written to `path` if that is given."""
+        from leakcheck.output import html  # Jinja is slow to import
+
+        page = html.render(self)
+        if path is not None:
+            write_text(path, page, self.inputs)
+        return page
+
+    def __str__(self) -> str:
+        return terminal.render(self, colour=False)
+
+    def __repr__(self) -> str:
+        return f"<Report on {self.subject}: {verdict_of(self)}>"

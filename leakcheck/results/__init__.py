@@ -1,0 +1,1 @@
+"""What a check produces, before anything is printed."""

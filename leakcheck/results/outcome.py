@@ -1,0 +1,93 @@
+"""Everything that one run of leakcheck concluded."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+import polars as pl
+
+from leakcheck.arrays import Ints
+from leakcheck.results.chart import Chart
+from leakcheck.results.finding import Finding, Severity
+
+
+class Origins(Protocol):
+    """Where a dataset's rows came from. It outlives the data."""
+
+    def locate(self, rows: Ints) -> tuple[pl.Series, pl.Series]:
+        """The file of each row, and its position among that file's data rows."""
+
+    def like_input(self, frame: pl.DataFrame) -> Any:
+        """The frame, as the kind of frame that the user gave."""
+
+
+@dataclass(frozen=True)
+class Skipped:
+    rule: str
+    reason: str
+    crashed: bool = False
+
+
+@dataclass(frozen=True)
+class Judgements:
+    """How each chosen rule ended: with findings, passed, or skipped."""
+
+    findings: Sequence[Finding]
+    passed: Sequence[str]
+    skipped: Sequence[Skipped]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Outcome:
+    judgements: Judgements
+    subject: str  # what was checked, such as a file's name
+    extent: str = ""  # how much of it, such as "800 train and 200 test rows"
+    headline: str = ""  # one sentence that belongs beside the verdict
+    command: str = ""  # repeats the run
+    remedy: str = ""  # the command that mends the split
+    fail_on: Severity = Severity.ERROR
+    splits: Mapping[str, int] = field(default_factory=dict)
+    split_source: str | None = None
+    assumptions: Sequence[str] = ()  # what was assumed, sampled, set aside or not seen
+    sections: Mapping[str, Any] = field(default_factory=dict)  # further top-level fields of the JSON report
+    charts: Sequence[Chart] = ()  # pictures of the whole, beside those of single findings
+    origins: Origins | None = None
+    inputs: Sequence[Path] = ()  # the files that were read, which no output may replace
+
+    @property
+    def findings(self) -> list[Finding]:
+        return list(self.judgements.findings)
+
+    @property
+    def passed(self) -> list[str]:
+        return list(self.judgements.passed)
+
+    @property
+    def skipped(self) -> list[Skipped]:
+        return list(self.judgements.skipped)
+
+    @property
+    def simulated(self) -> bool:
+        return self.split_source == "simulated"
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why this is no complete check, if it is not."""
+        if crashed := [skip for skip in self.skipped if skip.crashed]:
+            return "; ".join(f"{skip.rule} {skip.reason}" for skip in crashed)
+        if not self.findings and not self.passed:
+            reasons = dict.fromkeys(skip.reason for skip in self.skipped)
+            return f"nothing to check: {'; '.join(reasons) or 'no rule is selected'}"
+        return None
+
+    @property
+    def exit_code(self) -> int:
+        if self.obstacle:
+            return 2
+        return int(any(finding.severity.rank <= self.fail_on.rank for finding in self.findings))
+
+    @property
+    def ok(self) -> bool:
+        """Whether the check was complete and nothing reached `fail_on`. Data with no split is never ok."""
+        return self.exit_code == 0 and not self.simulated
