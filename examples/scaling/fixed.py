@@ -1,0 +1,16 @@
+"""Splits first, and fits every step on the training rows. The score falls to chance, where it belongs."""
+
+import numpy as np
+from sklearn.feature_selection import SelectKBest
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+random = np.random.default_rng(0)
+X, y = random.normal(size=(200, 5000)), random.integers(2, size=200)
+
+X_train, X_test, y_train, y_test = train_test_split(X, y, random_state=0)
+
+model = make_pipeline(StandardScaler(), SelectKBest(k=50), LogisticRegression()).fit(X_train, y_train)
+print(f"Test accuracy: {model.score(X_test, y_test):.0%}")

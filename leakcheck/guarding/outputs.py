@@ -1,0 +1,111 @@
+"""Recognises a transformer's output after code that is not watched has sliced it, or mixed in other columns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from leakcheck.arrays import Ints
+from leakcheck.guarding.bags import Bag
+from leakcheck.guarding.fingerprints import MISSING, Table
+from leakcheck.guarding.lineage import Rows
+
+KEPT_COLUMNS = 8
+GLANCE = 16  # rows that are looked up before all of them are
+MANY_VALUES = 10
+MOSTLY_TWINS = 0.5
+
+
+@dataclass(eq=False)
+class Output:
+    rows: Rows
+    width: int
+    is_sparse: bool
+    columns: list[Bag]  # a few of those that the transformer wrote
+    unordered: Bag | None = None  # for columns that may be picked by hand, in any order
+
+    @classmethod
+    def of(cls, rows: Rows, made: Table, raw: Table | None) -> "Output":
+        """`raw` is the input, if no fit had shaped it. Columns that pass through from it prove nothing."""
+        if made.is_sparse or (raw is not None and raw.is_sparse and raw.width == made.width):
+            return cls(rows, made.width, True, [])
+        passed_on = set() if raw is None or raw.is_sparse else set(raw.cells.sum(axis=0).tolist())
+        written = [column for column, total in enumerate(made.cells.sum(axis=0).tolist()) if total not in passed_on]
+        spread = written[: KEPT_COLUMNS // 2] + written[KEPT_COLUMNS // 2 :][-KEPT_COLUMNS // 2 :]
+        return cls(rows, made.width, False, [Bag(made.cells[:, column].copy()) for column in spread])
+
+    @cached_property
+    def telling_columns(self) -> list[Bag]:
+        """Those whose values would not turn up in another column by chance, as 0 and 1 do."""
+        return [column for column in self.columns if _is_telling(column.ascending)]
+
+    def find_rows(self, table: Table, from_end: bool) -> Rows | None:
+        """The table's history, if it is made of this output's rows."""
+        if self.unordered is not None:
+            return self._history(self.unordered, Bag(table.unordered_keys), from_end)
+        return self._history(self.rows.bag, Bag(table.keys), from_end)
+
+    def find_block(self, table: Table, start: int, from_end: bool) -> Rows | None:
+        """The same, for a table that holds the output's columns from `start` on."""
+        block = table.only(slice(start, start + self.width))
+        return self.find_rows(block, from_end) if block.keys.any() else None
+
+    def find_columns(self, table: Table, taken: set[int], from_end: bool) -> Rows | None:
+        """The same, for a table that holds some of the output's columns anywhere. They are added to `taken`."""
+        cells = table.dense_part
+        pairs = [(ours, theirs) for ours, theirs in self._pairs(cells) if theirs not in taken]
+        if not pairs:
+            return None
+        ours = Table(np.column_stack([column.keys for column, _ in pairs]))
+        theirs = Table(cells[:, [column for _, column in pairs]])
+        found = self._history(Bag(ours.keys), Bag(theirs.keys), from_end)
+        if found is not None:
+            taken.update(column for _, column in pairs)
+        return found
+
+    def _pairs(self, cells: Ints) -> Iterator[tuple[Bag, int]]:
+        """Each kept column, with the column of `cells` that holds its values."""
+        glance = cells[:: max(1, len(cells) // GLANCE)]
+        if len(cells) == len(self.rows):
+            pairs = [
+                (column, int(theirs))
+                for column in self.columns
+                for theirs in np.flatnonzero((glance == column.keys[:: max(1, len(cells) // GLANCE), None]).all(0))
+                if np.array_equal(cells[:, theirs], column.keys) and np.ptp(column.keys)
+            ]
+            if pairs:
+                yield from pairs
+                return
+        for column in self.telling_columns:
+            for theirs in np.flatnonzero(column.has(glance).all(axis=0)):
+                values = Bag(cells[:, theirs])
+                if _is_telling(values.ascending) and _contains(column, values):
+                    yield column, int(theirs)
+                    break
+
+    def _history(self, ours: Bag, theirs: Bag, from_end: bool) -> Rows | None:
+        if len(ours) == len(theirs) and np.array_equal(ours.keys, theirs.keys):
+            return self.rows
+        if not ours.has(theirs.keys[:GLANCE]).all() or not _contains(ours, theirs):
+            return None
+        # Fits draw equal rows from one end and scores from the other, so that two parts of a batch never share one.
+        first = ours.positions(theirs)
+        dealt = ours.positions(theirs, from_end=True) if from_end and ours.twin_share else first
+        traces = {
+            fit: replace(trace.take(dealt, ours.twin_share), altered=trace.altered[first])
+            for fit, trace in self.rows.traces.items()
+        }
+        return replace(Rows.new(theirs.keys), traces=traces)
+
+
+def _contains(ours: Bag, theirs: Bag) -> bool:
+    """Rows may be drawn more than once, as in a bootstrap, only where equal values mean the same row."""
+    return bool((ours.has(theirs.ascending) if ours.twin_share < MOSTLY_TWINS else ours.holds(theirs)).all())
+
+
+def _is_telling(ascending: Ints) -> bool:
+    numbers = ascending[ascending != MISSING].view(np.float32)
+    with np.errstate(all="ignore"):
+        has_fractions = (numbers * 4 != np.rint(numbers * 4)).any()
+    return bool(has_fractions or np.count_nonzero(ascending[1:] != ascending[:-1]) >= MANY_VALUES)
