@@ -16,22 +16,36 @@ FOLD_RUNNERS = ("sklearn/model_selection/_validation.py", "sklearn/model_selecti
 
 class Caller(NamedTuple):
     line: Line  # the innermost line of the user's, or failing that the direct caller
-    route: tuple[int, ...]  # the user's line numbers all the way up, which tell one use of a helper from another
+    is_users: bool
     is_internal: bool  # whether scikit-learn is cross-validating, or probing a model with made-up rows
 
 
 def caller_of(frame: FrameType) -> Caller:
-    line, route, is_internal = None, [], False
+    line, is_internal = None, False
     outer: FrameType | None = frame
     while outer is not None:
         file = outer.f_code.co_filename
-        if not is_library(file):
-            route.append(outer.f_lineno)
-            line = line or Line(file, route[-1])
-        elif runs_folds(file) or _inspects(file):
-            is_internal = True
+        if is_library(file):
+            is_internal = is_internal or runs_folds(file) or _inspects(file)
+        elif line is None:
+            line = Line(file, outer.f_lineno)
         outer = outer.f_back
-    return Caller(line or Line(frame.f_code.co_filename, frame.f_lineno), tuple(route), is_internal)
+    return Caller(line or Line(frame.f_code.co_filename, frame.f_lineno), line is not None, is_internal)
+
+
+def route_of(frame: FrameType | None) -> tuple[int, ...]:
+    """Where each frame of the stack stands, which tells one use of a helper function from another."""
+    route: list[int] = []
+    while frame is not None:
+        route += id(frame.f_code), frame.f_lasti
+        frame = frame.f_back
+    return tuple(route)
+
+
+def direct_caller(frame: FrameType) -> FrameType:
+    while frame.f_back and frame.f_code.co_filename.startswith(OWN_FOLDER):
+        frame = frame.f_back
+    return frame
 
 
 @cache

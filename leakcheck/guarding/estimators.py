@@ -60,7 +60,7 @@ def learning_of(estimator: Any, data: Any, before: State, parts: list[Learning])
     name = type(estimator).__name__
     if parts and any(hasattr(estimator, attribute) for attribute in CONTAINER_PARTS):
         return max(parts)
-    if not type(estimator).__module__.startswith(KNOWN_LIBRARIES):
+    if not type(estimator).__module__.startswith(KNOWN_LIBRARIES) and not hasattr(estimator, "fit_resample"):
         return Learning.VALUES if _stored_anything(estimator, data, before) else max(parts, default=Learning.NOTHING)
     if name in STATELESS or (name in STATELESS_WHEN and STATELESS_WHEN[name](estimator)):
         return Learning.NOTHING

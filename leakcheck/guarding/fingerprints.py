@@ -12,52 +12,80 @@ from leakcheck.arrays import Ints
 NUMERIC = "biuf"
 MISSING = int(np.float32("nan").view(np.uint32))
 MISSING_TYPES = ("NoneType", "NAType", "NaTType")
-SPARSE_EDGE = 64  # dense columns are stacked before or after a sparse block
+SPARSE_EDGE = 32  # dense columns are stacked before or after a sparse block
+BLOCK_CELLS = 1 << 15  # converted at a time, to stay in the processor's cache
+MANY_ROWS = 2000
 
 
 @dataclass(eq=False)
 class Table:
-    """32 bits for each cell, dense or sparse. A number's bits are those of its single-precision value."""
+    """Rows of cells, each read as 32 bits. A number's bits are those of its single-precision value."""
 
-    cells: Any
+    values: Any  # sparse or dense bits, or a view of the caller's numbers, which are converted piecemeal
+    is_bits: bool = True
+
+    def __len__(self) -> int:
+        return int(self.values.shape[0])
 
     @property
     def width(self) -> int:
-        return int(self.cells.shape[1])
+        return int(self.values.shape[1])
 
     @property
     def is_sparse(self) -> bool:
-        return not isinstance(self.cells, np.ndarray)
+        return not isinstance(self.values, np.ndarray)
 
     @cached_property
     def keys(self) -> Ints:
         """A hash of each row. It is linear, so zeros add nothing and sparse rows equal their dense form."""
         if self.is_sparse:
-            terms = _mixed(self.cells.indices) * self.cells.data
-            totals = np.concatenate([np.zeros(1, np.uint64), terms.cumsum()])
-            keys: Ints = np.diff(totals[self.cells.indptr])
-        else:
-            keys = np.einsum("ij,j->i", self.cells, _weights(self.width))
+            terms = (
+                _weights(self.width)[self.values.indices]
+                if self.width <= self.values.nnz
+                else _mixed(self.values.indices)
+            )
+            totals = np.concatenate([np.zeros(1, np.uint64), (terms * self.values.data).cumsum()])
+            sums: Ints = np.diff(totals[self.values.indptr])
+            return sums
+        keys, step = np.empty(len(self), np.uint64), max(1, BLOCK_CELLS // self.width)
+        for start in range(0, len(self), step):
+            block = slice(start, start + step)
+            np.einsum("ij,j->i", self.cells(block), _weights(self.width), out=keys[block])
         return keys
 
     @cached_property
     def unordered_keys(self) -> Ints:
         """A hash of each row that does not depend on the order of the columns."""
-        return Table(np.sort(self.dense_part, axis=1)).keys
+        return Table(np.sort(self.cells(), axis=1)).keys
 
     def only(self, columns: Any) -> "Table":
-        return Table(self.cells[:, columns])
+        return Table(self.values[:, columns], self.is_bits)
+
+    def cells(self, rows: Any = slice(None), columns: Any = slice(None)) -> Any:
+        """Dense bits. Of a wide sparse table, only the columns at its two edges count."""
+        chosen = self._dense[rows][:, columns]
+        return chosen if self.is_bits else _numbers(chosen)
+
+    def glance(self, rows: int) -> Any:
+        """The cells of about this many rows, evenly spread."""
+        return self.cells(spread(len(self), rows))
 
     @cached_property
-    def dense_part(self) -> Any:
+    def _dense(self) -> Any:
         if not self.is_sparse:
-            return self.cells
-        columns = np.arange(self.width)
-        return self.cells[:, np.union1d(columns[:SPARSE_EDGE], columns[-SPARSE_EDGE:])].toarray()
+            return self.values
+        edges = [*range(min(SPARSE_EDGE, self.width)), *range(max(SPARSE_EDGE, self.width - SPARSE_EDGE), self.width)]
+        return self.values[:, edges].toarray()
+
+
+def spread(length: int, count: int) -> slice:
+    return slice(None, None, max(1, length // count))
 
 
 def table_of(data: Any) -> Table | None:
-    """A private copy of the data's cells. None for anything that reading might use up or compute."""
+    """None for anything that reading might use up or compute."""
+    if (numbers := _plain_numbers(data)) is not None:
+        return Table(numbers.reshape(len(numbers), -1), is_bits=False)
     if isinstance(data, np.ndarray):
         cells = _array(np.asarray(data))
     elif hasattr(data, "tocsr"):
@@ -65,22 +93,46 @@ def table_of(data: Any) -> Table | None:
         cells = type(rows)((_numbers(rows.data), rows.indices.copy(), rows.indptr.copy()), shape=rows.shape)
     elif isinstance(data, list | tuple):
         cells = _sequence(data)
-    elif libraries := {kind.__module__.partition(".")[0] for kind in type(data).__mro__} & {"pandas", "polars"}:
-        cells = _frame(data, "pandas" in libraries) if hasattr(data, "shape") else None
+    elif _is_frame(data):
+        cells = _frame(data)
     elif type(data).__module__.startswith("pyarrow") and hasattr(data, "columns"):
-        cells = np.column_stack([_array(np.asarray(column)) for column in data.columns])
+        cells = _side_by_side([_array(np.asarray(column)) for column in data.columns])
     else:
         return None
     return Table(cells) if cells is not None and all(cells.shape) else None
 
 
-def _frame(frame: Any, is_pandas: bool) -> Any:
+def _is_frame(data: Any) -> bool:
+    is_known = any(kind.__module__.startswith(("pandas", "polars")) for kind in type(data).__mro__)
+    return is_known and hasattr(data, "to_numpy") and hasattr(data, "shape")
+
+
+def _plain_numbers(data: Any) -> Any:
+    if isinstance(data, np.ndarray):
+        return np.asarray(data) if data.dtype.kind in NUMERIC and data.ndim and data.size else None
+    if not _is_frame(data) or len(data.shape) != 2 or not all(data.shape):
+        return None
+    is_numeric = all(isinstance(kind, np.dtype) and kind.kind in NUMERIC for kind in set(data.dtypes))
+    # pandas turns a mix of flags and numbers into objects unless it is given a type.
+    return data.to_numpy(np.float64 if len(set(data.dtypes)) > 1 else None) if is_numeric else None
+
+
+def _frame(frame: Any) -> Any:
     if len(frame.shape) == 1:
-        return _array(frame.to_numpy())
-    if is_pandas and all(isinstance(kind, np.dtype) and kind.kind in NUMERIC for kind in set(frame.dtypes)):
-        return _array(frame.to_numpy())
-    columns = (column for _, column in frame.items()) if is_pandas else frame.get_columns()
-    return np.column_stack([_array(column.to_numpy()) for column in columns])
+        return _column(frame)
+    columns = frame.get_columns() if hasattr(frame, "get_columns") else (column for _, column in frame.items())
+    return _side_by_side([_column(column) for column in columns])
+
+
+def _column(column: Any) -> Any:
+    if hasattr(column, "factorize") and not isinstance(column.dtype, np.dtype) and len(column) > MANY_ROWS:
+        codes, distinct = column.factorize(use_na_sentinel=False)
+        return _array(distinct.to_numpy())[codes]
+    return _array(column.to_numpy())
+
+
+def _side_by_side(columns: list[Any]) -> Any:
+    return np.concatenate([column.T for column in columns]).T if columns else None
 
 
 def _sequence(rows: Any) -> Any:
@@ -124,7 +176,7 @@ def _hash(value: Any) -> int:
     return hash(value if isinstance(value, str) else repr(value))
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=8)
 def _weights(width: int) -> Any:
     return _mixed(np.arange(width))
 

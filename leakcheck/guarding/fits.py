@@ -6,25 +6,28 @@ import weakref
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from leakcheck.guarding.estimators import Learning, members_of
-from leakcheck.guarding.lineage import Fit
+from leakcheck.guarding.calls import Call
+from leakcheck.guarding.estimators import Learning, learning_of, members_of
+
+if TYPE_CHECKING:
+    from leakcheck.guarding.lineage import Fit
 
 MOST_ORIGINALS = 3
 
 
 @dataclass
 class Entry:
-    fit: Fit | None = None  # None where its rows were not read
+    fit: "Fit | None" = None  # None where its rows were not read
     learning: Learning = Learning.NOTHING
-    is_passed_over: bool = False  # to save time
 
 
 class Fits:
     def __init__(self) -> None:
         # By id, because an estimator may define equality.
         self._entries: dict[int, tuple[weakref.ref[Any], Entry]] = {}
+        self._passed_over: set[type] = set()
 
     def of(self, estimator: Any) -> Entry:
         if known := self._entries.get(id(estimator)):
@@ -47,7 +50,28 @@ class Fits:
         with suppress(TypeError):  # a class with slots; the report says that its fit was not seen
             entries[key] = weakref.ref(estimator, lambda _: entries.pop(key, None)), entry
 
-    def share(self, estimator: Any, fit: Fit) -> None:
+    def learning(self, call: Call) -> Learning:
+        # A second fit may store the very same values, and so seem to store none.
+        return max(self.of(call.owner).learning, learning_of(call.owner, call.data, call.before, call.parts))
+
+    def inner_fit(self, call: Call) -> Learning:
+        """A fit inside another, or inside cross-validation. It ends whatever was known of the estimator's rows."""
+        learning = self.learning(call)
+        self.put(call.owner, Entry(None, learning))
+        return learning
+
+    def pass_over(self, estimator: Any, *, is_fit: bool) -> None:
+        """A call that is not looked at, to save time."""
+        if is_fit:
+            self._entries.pop(id(estimator), None)
+            self._passed_over.add(type(estimator))
+        elif (known := self._entries.get(id(estimator))) and known[1].fit:
+            known[1].fit.applied_elsewhere = True
+
+    def is_passed_over(self, estimator: Any) -> bool:
+        return type(estimator) in self._passed_over and id(estimator) not in self._entries
+
+    def share(self, estimator: Any, fit: "Fit") -> None:
         """Give a pipeline's steps and a search's winner the fit of the whole."""
         for member in members_of(estimator):
             known = self.of(member)

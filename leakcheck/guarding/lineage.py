@@ -24,6 +24,7 @@ class Fit:
     learning: Learning
     supervised: bool = False
     resamples: bool = False
+    selects: bool = False  # so its output also exists among the raw columns
     batches: frozenset[int] = frozenset()  # the identities of what `partial_fit` was given
     applied_elsewhere: bool = False  # until then, whatever bears its output is among its own rows
     output_seen: bool = False
@@ -36,10 +37,11 @@ class Trace:
     keys: Ints
     altered: Mask  # an imputer, for one, leaves most rows as they are
     ambiguity: float | None = None  # where rows were recognised by value: the share that equal another
+    lags: int = 0  # how many columns hold the same series, where rows are windows onto it
 
     def take(self, positions: Ints, ambiguity: float | None = None) -> "Trace":
         known = [share for share in (self.ambiguity, ambiguity) if share is not None]
-        return Trace(self.keys[positions], self.altered[positions], max(known, default=None))
+        return Trace(self.keys[positions], self.altered[positions], max(known, default=None), self.lags)
 
 
 @dataclass(frozen=True, eq=False)

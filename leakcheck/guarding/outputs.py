@@ -8,11 +8,12 @@ import numpy as np
 
 from leakcheck.arrays import Ints
 from leakcheck.guarding.bags import Bag
-from leakcheck.guarding.fingerprints import MISSING, Table
+from leakcheck.guarding.fingerprints import MISSING, Table, spread
 from leakcheck.guarding.lineage import Rows
 
 KEPT_COLUMNS = 8
 GLANCE = 16  # rows that are looked up before all of them are
+CHECKED_ROWS = 10_000
 MANY_VALUES = 10
 MOSTLY_TWINS = 0.5
 
@@ -30,10 +31,10 @@ class Output:
         """`raw` is the input, if no fit had shaped it. Columns that pass through from it prove nothing."""
         if made.is_sparse or (raw is not None and raw.is_sparse and raw.width == made.width):
             return cls(rows, made.width, True, [])
-        passed_on = set() if raw is None or raw.is_sparse else set(raw.cells.sum(axis=0).tolist())
-        written = [column for column, total in enumerate(made.cells.sum(axis=0).tolist()) if total not in passed_on]
-        spread = written[: KEPT_COLUMNS // 2] + written[KEPT_COLUMNS // 2 :][-KEPT_COLUMNS // 2 :]
-        return cls(rows, made.width, False, [Bag(made.cells[:, column].copy()) for column in spread])
+        passed_on = set() if raw is None or raw.is_sparse else set(_checksums(raw))
+        written = [column for column, total in enumerate(_checksums(made)) if total not in passed_on]
+        kept = written[: KEPT_COLUMNS // 2] + written[KEPT_COLUMNS // 2 :][-KEPT_COLUMNS // 2 :]
+        return cls(rows, made.width, False, [Bag(column) for column in made.cells(columns=kept).T])
 
     @cached_property
     def telling_columns(self) -> list[Bag]:
@@ -53,33 +54,37 @@ class Output:
 
     def find_columns(self, table: Table, taken: set[int], from_end: bool) -> Rows | None:
         """The same, for a table that holds some of the output's columns anywhere. They are added to `taken`."""
-        cells = table.dense_part
-        pairs = [(ours, theirs) for ours, theirs in self._pairs(cells) if theirs not in taken]
+        pairs = [(ours, theirs) for ours, theirs in self._pairs(table) if theirs not in taken]
         if not pairs:
             return None
         ours = Table(np.column_stack([column.keys for column, _ in pairs]))
-        theirs = Table(cells[:, [column for _, column in pairs]])
+        theirs = Table(table.cells(columns=[column for _, column in pairs]))
         found = self._history(Bag(ours.keys), Bag(theirs.keys), from_end)
-        if found is not None:
-            taken.update(column for _, column in pairs)
-        return found
+        if found is None:
+            return None
+        taken.update(column for _, column in pairs)
+        glance = table.glance(GLANCE)
+        lags = sum(_is_telling(np.sort(column)) for column in glance.T[pairs[0][0].has(glance).all(axis=0)])
+        if lags < 2 or found is self.rows:
+            return found
+        return replace(found, traces={fit: replace(trace, lags=lags) for fit, trace in found.traces.items()})
 
-    def _pairs(self, cells: Ints) -> Iterator[tuple[Bag, int]]:
-        """Each kept column, with the column of `cells` that holds its values."""
-        glance = cells[:: max(1, len(cells) // GLANCE)]
-        if len(cells) == len(self.rows):
+    def _pairs(self, table: Table) -> Iterator[tuple[Bag, int]]:
+        """Each kept column, with the column of the table that holds its values."""
+        glance = table.glance(GLANCE)
+        if len(table) == len(self.rows):
             pairs = [
                 (column, int(theirs))
                 for column in self.columns
-                for theirs in np.flatnonzero((glance == column.keys[:: max(1, len(cells) // GLANCE), None]).all(0))
-                if np.array_equal(cells[:, theirs], column.keys) and np.ptp(column.keys)
+                for theirs in np.flatnonzero((glance == column.keys[spread(len(table), GLANCE), None]).all(0))
+                if np.array_equal(table.cells(columns=theirs), column.keys) and np.ptp(column.keys)
             ]
             if pairs:
                 yield from pairs
                 return
         for column in self.telling_columns:
             for theirs in np.flatnonzero(column.has(glance).all(axis=0)):
-                values = Bag(cells[:, theirs])
+                values = Bag(table.cells(columns=theirs))
                 if _is_telling(values.ascending) and _contains(column, values):
                     yield column, int(theirs)
                     break
@@ -97,6 +102,10 @@ class Output:
             for fit, trace in self.rows.traces.items()
         }
         return replace(Rows.new(theirs.keys), traces=traces)
+
+
+def _checksums(table: Table) -> list[int]:
+    return list(table.glance(CHECKED_ROWS).sum(axis=0).tolist())
 
 
 def _contains(ours: Bag, theirs: Bag) -> bool:

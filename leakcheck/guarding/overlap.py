@@ -24,6 +24,8 @@ def fitted_upstream(fit: Fit, scored: Rows, trained: Rows | None) -> Mask | None
     in_training = trained.traces.get(fit) if trained else None
     if scored.is_apart_from(fit.rows) or not (trace.altered.any() or (in_training and in_training.altered.any())):
         return None
+    if trained and in_training and in_training.lags and len(fit.rows) - len(trained) < in_training.lags + len(scored):
+        return None  # the first held-out windows look back into the training period, as they should
     is_descendant = fit.rows.identity in scored.within
     if is_descendant and (trained is None or scored.is_apart_from(trained)):
         return np.ones(len(scored), bool)
@@ -31,7 +33,7 @@ def fitted_upstream(fit: Fit, scored: Rows, trained: Rows | None) -> Mask | None
     fitted = fit.rows.bag.holds(Bag(trace.keys), Bag(in_training.keys) if in_training else None)
     candidates = len(scored)
     if trained and not in_training:
-        if trace.ambiguity is not None and not is_certain:
+        if trace.ambiguity is not None and (fit.selects or not is_certain):
             return None
         unseen = ~trained.bag.has(scored.keys)
         fitted, candidates = fitted & unseen, int(unseen.sum())
@@ -65,22 +67,28 @@ def fitted_by_model(scored: Rows, trained: Rows) -> Mask | None:
 def is_run(scored: Rows, trained: Rows, count: int) -> bool:
     """Whether the scored rows open with the last `count` training rows, in order, as overlapping slices do."""
     run = scored.keys[:count]
+    if not np.array_equal(trained.keys[-count:], run):
+        return False
+    before = trained.keys[-2 * count : -count]
+    if len(before) and np.array_equal(before, run[-len(before) :]):
+        return False  # rows that come round again, like the days of the week
     # However few values the rows take, chance does not repeat a long sequence of them.
-    changes = SHORTEST_RUN - 1 if trained.bag.twin_share < RARE_TWINS else 2 * SURPRISE
-    return np.array_equal(trained.keys[-count:], run) and bool(np.count_nonzero(run[1:] != run[:-1]) >= changes)
+    distinct = SHORTEST_RUN if trained.bag.twin_share < RARE_TWINS else FINE_VALUES / 2
+    return len(np.unique(run)) >= distinct or bool(np.count_nonzero(run[1:] != run[:-1]) >= 2 * SURPRISE)
 
 
 def copied(scored: Rows, trained: Rows, table: Table) -> Mask | None:
     """Scored rows that equal training rows, where there are many and their values are too fine for coincidence."""
     if not scored.is_apart_from(trained):
         return None
-    shared = trained.bag.has(scored.keys)
-    if np.count_nonzero(shared) < max(SIZEABLE_SHARE * len(scored), SHORTEST_RUN):
+    if np.count_nonzero(trained.bag.has(scored.keys[:GLANCE])) < max(
+        SIZEABLE_SHARE * min(len(scored), GLANCE), SHORTEST_RUN
+    ):
         return None
     _, firsts = np.unique(scored.keys[:GLANCE], return_index=True)
-    columns = np.sort(table.dense_part[firsts], axis=0)
+    columns = np.sort(table.cells(firsts), axis=0)
     is_fine = np.count_nonzero(columns[1:] != columns[:-1], axis=0) >= max(NEARLY_ALL * len(firsts), FINE_VALUES)
-    return shared if np.count_nonzero(is_fine) > 1 else None
+    return trained.bag.has(scored.keys) if np.count_nonzero(is_fine) > 1 else None
 
 
 def covers(scored: Rows, trained: Rows) -> bool:

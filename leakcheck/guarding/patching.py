@@ -24,6 +24,7 @@ class WatchedMethod:
 
     def __init__(self, name: str, original: Any, patches: "Patches") -> None:
         self.original, self.patches = original, patches
+        self.is_conditional = not isinstance(original, FunctionType)
 
         def watched(instance: Any, /, *args: Any, **kwargs: Any) -> Any:
             __tracebackhide__ = True
@@ -37,7 +38,8 @@ class WatchedMethod:
     def __get__(self, instance: Any, owner: type | None = None) -> Any:
         if instance is None:
             return self.function
-        self.original.__get__(instance, owner)  # raises AttributeError where the method is not on offer
+        if self.is_conditional:
+            self.original.__get__(instance, owner)  # raises AttributeError where the method is not on offer
         return MethodType(self.function, instance)
 
     def __getattr__(self, name: str) -> Any:

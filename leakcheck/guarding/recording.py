@@ -16,35 +16,38 @@ from leakcheck.guarding.patching import FITS
 from leakcheck.guarding.scoring import Scorings
 
 
-@dataclass
+@dataclass(eq=False)
 class Folded:
     """Rows that a splitter is dividing, and which of them it has held out so far."""
 
+    ledger: Ledger
     rows: Rows
     is_held: Mask
 
-    def hold_out(self, positions: Any) -> None:
-        self.is_held[positions] = True
+    def give(self, train: Any, test: Any) -> None:
+        self.ledger.split(self.rows, train, test)
+
+    def hold_out(self, _train: Any, test: Any) -> None:
+        self.is_held[test] = True
 
 
 class Recorder:
-    def __init__(self, observations: Observations) -> None:
-        self.ledger = Ledger()
+    def __init__(self, observations: Observations, fits: Fits) -> None:
+        self._ledger = Ledger()
         self.scorings = Scorings()
         self._observations = observations
-        self._fits = Fits()
+        self._fits = fits
         self._transformers: dict[Line, Fit] = {}  # for each line, a fit whose output was seen, or else the last
 
     def before(self, call: Call, line: Line) -> Batch | None:
         """Read the call's data if it is to be recorded, and say whether the calls inside it are to be watched."""
         known, is_fit = self._fits.of(call.owner), call.name in FITS
-        if not call.is_watched or (known.is_passed_over and not is_fit):
+        if self._fits.is_passed_over(call.owner) and (not is_fit or call.name == "partial_fit"):
             self._observations.miss(Gap.REPEATS, line)
-            self._pass_over(call, known)
             return None
         if not is_fit and known.fit is None:
             known = self._fits.of_original(call.owner)
-        batch = self.ledger.read(call.data, fitting=is_fit)
+        batch = self._ledger.read(call.data, fitting=is_fit)
         # What is no estimator in scikit-learn's sense, or was put together from fitted parts, may hold a whole study.
         call.is_closed = batch is not None and hasattr(call.owner, "get_params") and bool(is_fit or known.fit)
         if batch is None and call.data is not None:
@@ -62,7 +65,7 @@ class Recorder:
         if call.has_watched_inside:
             return
         if call.name in ("transform", "fit_transform"):
-            self.ledger.transformed(fit, batch, result)
+            self._ledger.transformed(fit, batch, call.data, result)
             if fit is None and learning_of(call.owner, None, {}, []) is not Learning.NOTHING:
                 self._observations.miss(Gap.UNSEEN_FIT, line, call.owner_name)
         elif fit is None:
@@ -70,27 +73,24 @@ class Recorder:
             if batch.rows.held_out:
                 self.scorings.on_folds(batch.rows, line, Kind.BEFORE_SPLIT)
         elif call.name == "fit_resample":
-            self.ledger.resampled(fit, batch, result)
+            self._ledger.resampled(fit, batch, result)
         elif call.name not in FITS:
             self._observations.scorings += 1
             self.scorings.on_model(fit, batch, line, is_scored=call.name == "score")
 
-    def inner_fit(self, call: Call) -> Learning:
-        """A fit inside another, or inside cross-validation. It ends whatever was known of the estimator."""
-        learning = self._learning(call)
-        self._fits.put(call.owner, Entry(None, learning))
-        return learning
-
-    def to_split(self, call: Call, line: Line, is_run: bool) -> Folded | None:
-        batch = self.ledger.read(call.data, fitting=True)
-        if batch is None and is_run:
+    def to_split(self, call: Call, line: Line, *, is_needed: bool) -> Folded | None:
+        batch = self._ledger.read(call.data, fitting=True)
+        if batch is None and is_needed:
             self._observations.miss(Gap.UNREADABLE, line, type(call.data).__name__)
-        return Folded(batch.rows, np.zeros(len(batch.rows), bool)) if batch else None
+        if batch is None:
+            return None
+        self._ledger.divided(batch.rows)
+        return Folded(self._ledger, batch.rows, np.zeros(len(batch.rows), bool))
 
-    def cross_validated(self, folded: Folded, line: Line, is_search: bool) -> None:
+    def cross_validated(self, folded: Folded, line: Line, kind: Kind) -> None:
         self._observations.scorings += 1
         held_out = folded.rows if folded.is_held.all() else folded.rows.part(np.flatnonzero(folded.is_held))
-        self.scorings.on_folds(held_out, line, Kind.BEFORE_SEARCH if is_search else Kind.BEFORE_FOLDS)
+        self.scorings.on_folds(held_out, line, kind)
 
     def finish(self) -> None:
         self._observations.leaks = self.scorings.leaks()
@@ -99,13 +99,13 @@ class Recorder:
                 self._observations.miss(Gap.LOST_OUTPUT, line, fit.estimator)
 
     def _fitted(self, call: Call, line: Line, batch: Batch) -> Fit | None:
-        known, learning = self._fits.of(call.owner), self._learning(call)
+        known, learning = self._fits.of(call.owner), self._fits.learning(call)
         adds = call.name == "partial_fit"
-        if call.has_watched_inside or (adds and known.is_passed_over):
-            self._fits.put(call.owner, Entry(None, learning, is_passed_over=not call.has_watched_inside))
+        if call.has_watched_inside:
+            self._fits.put(call.owner, Entry(None, learning))
             return None
         self._observations.fits += 1
-        fit = self.ledger.fitted(call.owner_name, line, batch, learning, call.has_target, known.fit if adds else None)
+        fit = self._ledger.fitted(call.owner_name, line, batch, learning, call.has_target, known.fit if adds else None)
         self._fits.put(call.owner, Entry(fit, learning))
         self._fits.share(call.owner, fit)
         if hasattr(call.owner, "get_support"):
@@ -120,14 +120,4 @@ class Recorder:
             support = np.asarray(selector.get_support())
         except Exception:  # the user's own call of it will fail, if there is one
             return
-        self.ledger.selected(fit, batch, support)
-
-    def _learning(self, call: Call) -> Learning:
-        # A second fit may store the very same values, and so seem to store none.
-        return max(self._fits.of(call.owner).learning, learning_of(call.owner, call.data, call.before, call.parts))
-
-    def _pass_over(self, call: Call, known: Entry) -> None:
-        if call.name in FITS:
-            self._fits.put(call.owner, Entry(None, known.learning, is_passed_over=True))
-        elif known.fit:
-            known.fit.applied_elsewhere = True
+        self._ledger.selected(fit, batch, support)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from itertools import count
 from operator import length_hint
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -21,13 +22,13 @@ LEAST_TEST_SHARE = 0.05
 class Scoring:
     """The circumstances of one call of `predict` or `score`."""
 
-    model_line: Line
     rows: int
     is_scored: bool = True  # a score was computed, as opposed to predictions alone
     is_test_side: bool = False  # a splitter held the rows out
     is_sizeable: bool = True
     is_on_training: bool = False  # the rows take in the whole training set
     is_search: bool = False
+    tests: dict[Line, "Scoring"] = field(default_factory=dict)  # of the same model, on rows that no fit had seen
     follows_honest_score: bool = False
     order: int = field(default_factory=count().__next__)
 
@@ -35,14 +36,16 @@ class Scoring:
 class Scorings:
     def __init__(self) -> None:
         self._suspicions: dict[tuple[object, ...], tuple[Leak, Scoring]] = {}
-        self._tests: dict[tuple[Line, Line], Scoring] = {}  # on rows that no fit had seen, by the two lines
+        self._tests: WeakKeyDictionary[Fit, dict[Line, Scoring]] = WeakKeyDictionary()
+        self._last_test = -1
         self._last_of_length: dict[int, Scoring] = {}
         self._has_honest_score = False
 
     def on_model(self, model: Fit, batch: Batch, line: Line, *, is_scored: bool) -> None:
         scored, trained = batch.rows, model.rows
         is_sizeable = len(scored) > HANDFUL and len(scored) >= LEAST_TEST_SHARE * len(trained)
-        scoring = Scoring(model.line, len(scored), is_scored, bool(scored.held_out), is_sizeable)
+        scoring = Scoring(len(scored), is_scored, bool(scored.held_out), is_sizeable)
+        scoring.tests = self._tests.setdefault(model, {})
         scoring.follows_honest_score = self._has_honest_score
         self._last_of_length[len(scored)] = scoring
         if scored.identity in model.batches or scored.identity in (trained.identity, trained.drawn_from):
@@ -65,11 +68,11 @@ class Scorings:
         if shared is None and not scoring.is_on_training and (is_scored or is_sizeable or scored.held_out):
             self._has_honest_score = True
             if all(leak.doubt for leak in leaks):
-                self._tests.setdefault((model.line, line), scoring)
+                scoring.tests[line], self._last_test = scoring, scoring.order
 
     def on_folds(self, held_out: Rows, line: Line, kind: Kind) -> None:
         """Rows that a splitter held out, for a model whose own training rows were not seen."""
-        scoring = Scoring(line, len(held_out), is_search=kind is Kind.BEFORE_SEARCH)
+        scoring = Scoring(len(held_out), is_search=kind is Kind.BEFORE_SEARCH)
         self._has_honest_score = True
         for leak in _upstream_leaks(held_out, None, line):
             self._suspect(leak if leak.kind is Kind.RESAMPLED else replace(leak, kind=kind), scoring)
@@ -83,17 +86,18 @@ class Scorings:
         return [leak for suspicion in self._suspicions.values() if (leak := self._settled(*suspicion))]
 
     def _suspect(self, leak: Leak, scoring: Scoring) -> None:
-        """A loop repeats its leak; the first instance stands for all."""
+        """A loop repeats its leak; the first instance that is not excused stands for all."""
         what = (leak.kind, leak.estimator, leak.fitted, leak.scored, leak.doubt, len(leak.positions) == scoring.rows)
         how = (scoring.is_test_side, scoring.is_sizeable, scoring.is_on_training)
-        self._suspicions.setdefault((*what, *how), (leak, scoring))
+        earlier = self._suspicions.get((*what, *how))
+        if earlier is None or self._settled(*earlier) is None:
+            self._suspicions[*what, *how] = leak, scoring
 
     def _settled(self, leak: Leak, scoring: Scoring) -> Leak | None:
         if scoring.is_search:
             # The search's winner is often fitted anew, so a clean test of any later model counts.
-            is_tested = any(test.order > scoring.order for test in self._tests.values())
-            return replace(leak, doubt=Doubt.TESTED_APART) if is_tested else leak
-        tests = [test for test in self._tests.values() if test.model_line == scoring.model_line]
+            return replace(leak, doubt=Doubt.TESTED_APART) if self._last_test > scoring.order else leak
+        tests = scoring.tests.values()
         if scoring.is_on_training and tests:
             return None
         if leak.kind is not Kind.TRAINED:

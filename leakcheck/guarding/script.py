@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING
 
 from leakcheck.errors import InputError
 from leakcheck.guarding.observations import Observations
-from leakcheck.rules.engine import choose
 from leakcheck.settings import Choice
 
 if TYPE_CHECKING:
     from leakcheck.report import Report
+    from leakcheck.rules.definition import Rule
 
 STANDARD_ERROR = 2
 
@@ -24,19 +24,27 @@ STANDARD_ERROR = 2
 def check_script(script: str, arguments: Sequence[str], choice: Choice, *, keep_stdout: bool) -> "Report":
     """With `keep_stdout`, what the script prints goes to standard error."""
     _require_script(script)
+    if choice != Choice():
+        _rules(choice)  # a typo fails before the script starts
     with TemporaryDirectory(prefix="leakcheck-") as folder:
         results = Path(folder, "observations")
         command = [sys.executable, "-P", "-m", "leakcheck.guarding.child", str(results), script, *arguments]
-        rules = choose(choice, "run")
         with subprocess.Popen(command, stdout=STANDARD_ERROR if keep_stdout else None) as child:
-            from leakcheck.guarding.reporting import report_on  # loads while the script runs
-
+            rules = _rules(choice)  # loads the libraries of the report while the script runs
             status = _wait(child)
         is_saved = results.exists()
         observations = pickle.loads(results.read_bytes()) if is_saved else Observations()
+    from leakcheck.guarding.reporting import report_on
+
     failure = _failure(script, status, is_saved)
     repeat = shlex.join(["leakcheck", "run", script, *arguments])
     return report_on(observations, rules, choice, script, failure, command=repeat, inputs=[Path(script)])
+
+
+def _rules(choice: Choice) -> "list[Rule]":
+    from leakcheck.rules.engine import choose
+
+    return choose(choice, "run")
 
 
 def _require_script(script: str) -> None:

@@ -40,12 +40,10 @@ class Tracer:
             rows = Rows.new(table.keys)
             for found in self._histories(table, from_end=not fitting):
                 rows = _merged(rows, found)
-        for fit in rows.traces:
-            fit.output_seen = True
         return self.remember(rows)
 
     def _histories(self, table: Table, from_end: bool) -> Iterator[Rows]:
-        outputs = sorted(self._outputs, key=lambda output: len(output.rows) != len(table.keys))
+        outputs = sorted(self._outputs, key=lambda output: len(output.rows) != len(table))
         for output in outputs:
             if output.width == table.width and (found := output.find_rows(table, from_end)):
                 yield self._used(output, found)
