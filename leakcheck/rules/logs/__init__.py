@@ -1,0 +1,1 @@
+"""Rules about the history of the test set, as experiment logs record it."""
