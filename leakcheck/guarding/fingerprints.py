@@ -39,13 +39,7 @@ class Table:
     def keys(self) -> Ints:
         """A hash of each row. It is linear, so zeros add nothing and sparse rows equal their dense form."""
         if self.is_sparse:
-            terms = (
-                _weights(self.width)[self.values.indices]
-                if self.width <= self.values.nnz
-                else _mixed(self.values.indices)
-            )
-            totals = np.concatenate([np.zeros(1, np.uint64), (terms * self.values.data).cumsum()])
-            sums: Ints = np.diff(totals[self.values.indptr])
+            sums: Ints = self.values @ _weights(self.width)
             return sums
         keys, step = np.empty(len(self), np.uint64), max(1, BLOCK_CELLS // self.width)
         for start in range(0, len(self), step):
@@ -178,12 +172,8 @@ def _hash(value: Any) -> int:
 
 @lru_cache(maxsize=8)
 def _weights(width: int) -> Any:
-    return _mixed(np.arange(width))
-
-
-def _mixed(columns: Any) -> Any:
-    """An odd, random-looking weight for each column number."""
-    mixed = columns.astype(np.uint64) + np.uint64(1)
+    """An odd, random-looking weight for each column."""
+    mixed = np.arange(1, width + 1, dtype=np.uint64)
     for factor in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
         mixed *= np.uint64(factor)
         mixed ^= mixed >> np.uint64(29)

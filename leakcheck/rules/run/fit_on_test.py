@@ -39,6 +39,7 @@ ACCOUNTS = {
     ),
 }
 VERBS = {Kind.RESAMPLED: "produced", Kind.COPIED: "was fitted on copies of"}
+FITTABLE = {"scale": "StandardScaler"}  # what takes the place of a function
 DOUBTS = {
     Doubt.ONLY_CATEGORIES: (Severity.WARNING, "It learns only which categories exist, which seldom moves a score."),
     Doubt.SCORE_UNSEEN: (Severity.WARNING, "This is a leak if the predictions are scored, which was not seen."),
@@ -120,7 +121,7 @@ def _finding(number: int, leak: Leak, repeats: list[Leak]) -> Finding:
     return Finding(
         _severity(leak),
         " ".join(filter(None, sentences)),
-        fix.format(name=leak.estimator),
+        fix.format(name=FITTABLE.get(leak.estimator, leak.estimator)),
         rows=count,
         details={
             "kind": leak.kind.name.lower().replace("_", "-"),
