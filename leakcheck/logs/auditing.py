@@ -1,8 +1,10 @@
 """`leakcheck logs`: from logs to a report."""
 
+import gc
 import os
 import shlex
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from leakcheck.errors import InputError
@@ -21,6 +23,19 @@ from leakcheck.wording import agreeing, counted, listed
 Source = str | os.PathLike[str]
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large log is millions of small lists with no cycles, which the collector would search again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def audit_logs(paths: Source | Iterable[Source], **options: Any) -> Report:
     """Check that the test set took no part in choosing the model.
 

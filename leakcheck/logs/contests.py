@@ -9,7 +9,6 @@ from typing import Any
 
 from leakcheck.logs.cost import Cost
 from leakcheck.logs.keeping import kept_moments, without_closing_score
-from leakcheck.logs.ledger import Curve
 from leakcheck.logs.metrics import Measure
 from leakcheck.logs.trials import Trial, beside, is_same, moments
 from leakcheck.wording import counted, shortened
@@ -60,18 +59,23 @@ class Contest(ABC):
         """The kept candidate's lead on test, unless validation may explain the choice."""
         if not self.kept or self.kept >= self.candidates:
             return None
+        lead = self._lead_of_kept()
+        if lead is None:
+            return None
         validation = [
             (each, board) for each in self.measures("validation") for board in self.boards("validation", each)
         ]
         if validation and not any(self.kept & board.keys() for _, board in validation):
             return None
-        if self.is_explained_by({measure for measure, board in validation if self.kept & _leaders(board, measure)}):
-            return None
+        led = {measure for measure, board in validation if _leaders(board, measure, self.kept)}
+        return None if self.is_explained_by(led) else lead
+
+    def _lead_of_kept(self) -> Lead | None:
         measures = self.measures("test")
         for measure in [each for each in measures if each.sign] or measures:
             for board in self.boards("test", measure):
-                leaders = _leaders(board, measure)
-                if len(leaders) < len(board) and (winners := self.kept & leaders):
+                winners = _leaders(board, measure, self.kept)
+                if winners and not is_same(min(board.values()), max(board.values())):
                     winner = next(candidate for candidate in board if candidate in winners)
                     return Lead(measure, winner, board[winner])
         return None
@@ -107,12 +111,12 @@ class Contest(ABC):
         return Cost(metric, lead.measure, lead.score)
 
 
-def _leaders(board: Board, measure: Measure) -> set[Any]:
-    """Those tied for best. Where the better direction is unknown, both ends count."""
+def _leaders(board: Board, measure: Measure, among: set[Any]) -> set[Any]:
+    """Those of `among` that are tied for best. Where the better direction is unknown, both ends count."""
     if not board:
         return set()
     ends = [best_of(board.values(), measure), *([] if measure.sign else [min(board.values())])]
-    return {candidate for end in ends for candidate, score in board.items() if is_same(score, end)}
+    return {candidate for end in ends for candidate in among if candidate in board and is_same(board[candidate], end)}
 
 
 class RunContest(Contest):
@@ -134,10 +138,14 @@ class RunContest(Contest):
         self.kept = {key(trial) for trial in kept} & self.candidates
 
     def boards(self, split: str, measure: Measure) -> Iterator[Board]:
-        curves: dict[Hashable, list[Curve]] = {}
-        for candidate, group in self.members.items():
-            if found := [getattr(trial, split)[measure] for trial in group if measure in getattr(trial, split)]:
-                curves[candidate] = found
+        curves = {
+            candidate: found
+            for candidate, group in self.members.items()
+            if (found := [curve for trial in group if (curve := getattr(trial, split).get(measure))])
+        }
+        if all(len(found) == 1 == len(found[0].values) for found in curves.values()):
+            yield {each: found[0].values[0] for each, found in curves.items()}
+            return
         peaks = {each: [best_of(curve.values, measure) for curve in found] for each, found in curves.items()}
         yield {each: fmean(scores) for each, scores in peaks.items()}
         yield {each: fmean([curve.values[-1] for curve in found]) for each, found in curves.items()}
@@ -186,7 +194,7 @@ class CheckpointContest(Contest):
         watched = {trial.objective("validation"), *trial.reported("validation")}
         if any(not measure.is_loss or measure in watched for measure in led):
             return True
-        is_best_on_all = all(self.kept & _leaders(next(self.boards("test", each)), each) for each in self.test)
+        is_best_on_all = all(_leaders(next(self.boards("test", each)), each, self.kept) for each in self.test)
         is_disputed = any(each in trial.validation and each not in led and not each.is_loss for each in self.test)
         return bool(led) and not (is_best_on_all and is_disputed and len(self.test) > 1)
 

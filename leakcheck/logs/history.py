@@ -73,9 +73,12 @@ class History:
     @property
     def no_test_score(self) -> str:
         metrics = dict.fromkeys([*self.scores, *(name for run in self.runs for name in run.curves)])
-        if not metrics:
+        # A table's column may be a score whose name does not say so.
+        columns = (name for run in self.runs if run.is_tabular for name in run.params)
+        if not (
+            seen := listed((shortened(name, 60) for name in metrics | dict.fromkeys(columns)), MOST_METRICS_LISTED)
+        ):
             return "no test score was found: the log holds no metrics"
-        seen = listed((shortened(name, 60) for name in metrics), MOST_METRICS_LISTED)
         return f"no test score was recognised among {seen}. If one of them is, name it with --test-metric"
 
     def test_sets(self, *, may_be_unscored: bool = False) -> Iterator[HeldOut]:

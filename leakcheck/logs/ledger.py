@@ -58,6 +58,7 @@ class Run:
     started: float | None = None
     deleted: bool = False
     running: bool = False
+    is_tabular: bool = False  # its parameters and metrics were told apart by their names
     params: dict[str, Any] = field(default_factory=dict)
     labels: dict[str, Any] = field(default_factory=dict)  # tags and notes
     curves: dict[str, Curve] = field(default_factory=dict)

@@ -65,6 +65,8 @@ CASES = {
         REUSE,
     ),
     "seeds": ("lr,random_state,test_acc\n.1,1,.8\n.1,2,.81\n0.10,3,.82\n", (3, 1, 3), set()),
+    "seeds and their mean": ("seed,lr,test_acc\n1,.1,.8\n2,.1,.82\nmean,,.81\nstd,,.01\n", (2, 1, 2), set()),
+    "mean as a setting": ("pooling,test_acc\ncls,.8\nmax,.82\nmean,.81\n", (3, 3, 3), REUSE),
     "seeds in names": ("run,test_acc\nnet-seed1,.8\nnet-seed2,.81\nnet-seed3,.82\n", (3, 1, 3), set()),
     "folds": ("lr,fold,n_train,test_acc\n.1,0,80,.8\n.1,1,81,.81\n.1,2,79,.82\n", (3, 1, 3), set()),
     "refits": (
@@ -177,7 +179,7 @@ def test_unusual_names_are_listed_and_can_be_settled(write):
     path = write("log.csv", "k,local_auc,lb_auc,lb_loss,notes\n1,.9,.85,.3,\n2,.88,.87,.2,final\n3,.8,.79,.4,\n")
     unsettled = run("logs", path)
     assert unsettled.exit_code == 2
-    assert "local_auc, lb_auc and lb_loss" in unsettled.stderr
+    assert "local_auc, lb_auc, lb_loss and k" in unsettled.stderr
     report = run_json("logs", path, "--test-metric", "lb_auc", "--validation-metric", "local_*")
     assert report["log"]["test_metrics"] == ["lb_auc", "lb_loss"]
     assert report["findings"][0]["rule"] == "selected-on-test"
@@ -197,7 +199,7 @@ def test_an_unusual_split_in_long_form(write):
 def test_a_test_name_can_be_declared_validation(write):
     report = leakcheck.audit_logs(write("log.csv", SEARCH), validation_metric="test_acc")
     assert report.ok
-    assert "No test score was recognised among val_acc and test_acc" in report.assumptions[0]
+    assert "No test score was recognised among val_acc, test_acc and lr" in report.assumptions[0]
 
 
 def test_rows_lists_the_evaluations(write):

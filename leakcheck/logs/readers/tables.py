@@ -11,6 +11,7 @@ from leakcheck.data.formats.files import open_file, reading_errors
 from leakcheck.data.formats.source import LINE
 from leakcheck.logs.ledger import Ledger, Row, Run
 from leakcheck.logs.metrics import is_score
+from leakcheck.logs.params import Kind, kind_of
 from leakcheck.logs.readers.columns import Record, candidates
 from leakcheck.logs.readers.reader import filing, flattened, json_lines, read_yaml, start_of
 from leakcheck.logs.readers.records import enter_run, enter_table
@@ -22,6 +23,8 @@ HEAD_BYTES = 2**16
 HEAD_LINES = 5
 BATCH_ROWS = 2**16
 USUAL_NAMES = vocabulary("metrics metric log logs history results result progress scores stats summary") | SPLITS
+LOG_NAMES = vocabulary("metrics log logs history results experiments runs trials sweep")
+SUMMARIES = vocabulary("total mean average avg median std sd")
 SETTINGS_FILES = ("hparams.yaml", "config.yaml", "args.yaml", "params.yaml", "config.json", "params.json", "args.json")
 QUOTED = re.compile(rb'"[^"]*"')
 
@@ -39,6 +42,8 @@ def looks_like_log(path: Path, ledger: Ledger) -> bool:
     ):
         return True
     scores = [set(words(name)) for name in names if is_score(name)]
+    if scores and not LOG_NAMES.isdisjoint(words(path.stem)):
+        return True
     splits = {split_in(each) for each in scores} - {None}
     is_measured = any(each & MEASURES - {"score", "cost", "return", "map"} for each in scores)
     has_steps = bool(candidates("epoch", names) or candidates("step", names))
@@ -51,11 +56,14 @@ def looks_like_log(path: Path, ledger: Ledger) -> bool:
 
 def read(path: Path, ledger: Ledger) -> None:
     records = list(_json_records(path, ledger) if _is_json(path) else _csv_records(path, ledger))
+    while records and _is_summary(records[-1][1]):
+        records.pop()
+        ledger.remark(f"{path} ends with a summary such as a mean, which is no run.")
     if not records:
         return
     stem = set(words(path.stem))
     is_folder_s = stem <= USUAL_NAMES
-    run = Run(str(path), *filing(path.parent if is_folder_s else path.with_suffix("")), str(path))
+    run = Run(str(path), *filing(path.parent if is_folder_s else path.with_suffix("")), str(path), is_tabular=True)
     run.params = _settings_beside(path, ledger) if is_folder_s else {}
     if path.name == "metrics.csv" and (path.parent / "hparams.yaml").is_file():
         enter_run(run, records, ledger, may_search=False)
@@ -69,6 +77,14 @@ def read(path: Path, ledger: Ledger) -> None:
     if path.parent.name == "catboost_info":  # its "test" is the eval_set
         split = "validation" if "test" in stem else "train"
     enter_table(run, records, ledger, split or "")
+
+
+def _is_summary(values: dict[str, Any]) -> bool:
+    """A row such as `mean`, unless that is a setting, as it is for pooling."""
+    column, cell = next(iter(values.items()), ("", ""))
+    return str(cell).strip(" :").lower() in SUMMARIES and (
+        kind_of(column) is not Kind.SETTING or None in values.values()
+    )
 
 
 def _settings_beside(path: Path, ledger: Ledger) -> dict[str, Any]:
