@@ -79,9 +79,19 @@ class Roles(Settings):
     series: Any = option("COL", "An entity that is forecast from its own past, and so may be in every split.")
     gap: Any = option("SPAN", "The least time between splits, such as 7d or 36h; a number for an ordinal time.")
     label_end: Any = option("COL", "When each row's label became known.")
+    text: tuple[Any, ...] = option("COL", "Free text. Repeatable. [default: detected]", ())
+    text_threshold: float = option("SHARE", "The Jaccard similarity from which two texts are copies.", 0.8)
     edges: Any = option("FILE", "A graph over the rows' --id: an edge list, GraphML, GEXF, GML or Pajek file.")
     hops: int = option("N", "How many edges apart two nodes still count as neighbours.", 1)
     transductive: bool = option("", "Using training neighbours is the task, so they are only noted.", False)
+    link: Any = option("HEAD,TAIL", "The rows are themselves edges or triples, with these ends.")
+    relation: Any = option("COL", "The relation of each triple.")
+    directed: bool = option("", "An edge of --link is not the same as its reverse.", False)
+    bipartite: bool = option("", "The heads and the tails of --link are different kinds of thing.", False)
+    coords: Any = option("LAT,LON", "Where each row is, in degrees.")
+    radius: Any = option("DISTANCE", "Places within this are neighbours, such as 5km or 200m.")
+    image: Any = option("COL", "Paths to images.")
+    embedding: Any = option("COL", "Vectors: a list column, or an .npy file with one for each row.")
     subgroup: tuple[Any, ...] = option("COL", "A population that each split must represent. Repeatable.", ())
     exclude: tuple[Any, ...] = option("COL", "Not a model input. Repeatable.", ())
 
@@ -92,6 +102,7 @@ class Reading(Settings):
 
     separator: str | None = option("CHAR", "The field separator. [default: detected]")
     encoding: str | None = option("NAME", "The text encoding. [default: UTF-8, UTF-16 or Windows-1252, detected]")
+    sheet: str | None = option("NAME", "The sheet of a workbook. [default: the only one with data]")
     no_header: bool = option("", "The files have no header; columns are column_1, column_2, ...", False)
 
 

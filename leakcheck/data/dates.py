@@ -1,0 +1,80 @@
+"""Reads dates and timestamps, in their usual spellings, as instants in UTC."""
+
+import re
+
+import polars as pl
+
+from leakcheck.data.values import as_text, nulls
+
+INSTANT = pl.Datetime("us")
+DAY = r"\d{1,2}"
+NAME = "[A-Za-z]{3,9}"
+# {0} and {1} are the day and the month, in an order that the whole column must settle.
+DATES = [
+    (rf"\d{{4}}([-/.]){DAY}\1{DAY}", "%Y{s}%m{s}%d"),
+    (rf"{DAY}([-/]){DAY}\1\d{{4}}", "{0}{s}{1}{s}%Y"),
+    (rf"{DAY}([-/]){DAY}\1\d\d", "{0}{s}{1}{s}%y"),
+    (rf"{DAY}(\.){DAY}\.\d{{4}}", "%d.%m.%Y"),
+    (r"\d\d(\.)\d\d\.\d\d", "%d.%m.%y"),
+    (rf"{DAY}([- /]?){NAME}\1\d{{4}}", "%d{s}%B{s}%Y"),
+    (rf"{DAY}([- /]){NAME}\1\d\d", "%d{s}%B{s}%y"),
+    (rf"{NAME} {DAY}(,? )\d{{4}}", "%B %d{s}%Y"),
+    (r"\d{4}([-/])\d\d", "%Y{s}%m"),
+    (rf"{NAME}([- ])\d{{4}}", "%B{s}%Y"),
+]
+CLOCK = re.compile(r"(T|,? )\d{1,2}:\d\d(:\d\d(?:\.\d+)?)?( ?[AaPp][Mm])?( ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?))?")
+EARLIEST_YEAR = 1000  # anything earlier is a two-digit year misread
+
+
+def as_instant(values: pl.Series, day_first: bool) -> pl.Series:
+    """Spellings may be mixed. Reading stops at the first value that is no date, and leaves the rest null."""
+    if values.dtype != pl.String:
+        return _from_temporal(values)
+    instants, left = nulls(values, INSTANT), values
+    while (first := left.first(ignore_nulls=True)) is not None:
+        spelling = _spelling_of(str(first), day_first)
+        if spelling is None or _parse(pl.Series([first]), spelling).null_count():
+            break
+        instants = instants.fill_null(_parse(left, spelling))
+        if instants.null_count() == values.null_count():
+            break
+        left = values.set(instants.is_not_null(), None)
+    return instants
+
+
+def as_spelled_instant(values: pl.Series, spelling: str) -> pl.Series:
+    return _from_temporal(values) if values.dtype.is_temporal() else _parse(as_text(values), spelling)
+
+
+def _spelling_of(value: str, day_first: bool) -> str | None:
+    for pattern, spelling in DATES:
+        date = re.match(pattern, value)
+        clock = date and CLOCK.fullmatch(value, date.end())
+        if date and (clock or date.end() == len(value)):
+            order = ("%d", "%m") if day_first else ("%m", "%d")
+            return spelling.format(*order, s=date[1]) + (_clock_spelling(*clock.groups("")) if clock else "")
+    return None
+
+
+def _clock_spelling(lead: str, seconds: str, half_day: str, zone: str) -> str:
+    clock = lead + ("%I:%M" if half_day else "%H:%M") + (seconds and ":%S%.f") + (half_day and half_day[:-2] + "%p")
+    return clock + re.sub(r"Z|[-+].*", "%#z", zone)
+
+
+def _parse(text: pl.Series, spelling: str) -> pl.Series:
+    if not re.search("%[-_0]?[dejsFDxcv+UWV]", spelling):  # a month or a year stands for its first day
+        lacks_month = not re.search("%[-_0]?[mbBh]", spelling)
+        text, spelling = text + (" 1 1" if lacks_month else " 1"), spelling + (" %m %d" if lacks_month else " %d")
+    instants = _from_temporal(text.str.to_datetime(spelling, time_unit="us", strict=False))
+    earliest = instants.min()
+    return (
+        instants.set(instants.dt.year() < EARLIEST_YEAR, None)
+        if getattr(earliest, "year", EARLIEST_YEAR) < EARLIEST_YEAR
+        else instants
+    )
+
+
+def _from_temporal(values: pl.Series) -> pl.Series:
+    if isinstance(values.dtype, pl.Datetime) and values.dtype.time_zone:
+        values = values.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
+    return values.cast(INSTANT) if isinstance(values.dtype, pl.Date | pl.Datetime) else nulls(values, INSTANT)

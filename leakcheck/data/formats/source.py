@@ -1,0 +1,50 @@
+"""What every reader provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
+
+import polars as pl
+
+LINE = "__line__"  # the line on which a row starts, in batches of formats that have lines
+HEAD_ROWS = 200
+
+
+class Source(ABC):
+    """One file or frame. `head` holds its first rows, and so names its columns."""
+
+    name: str
+    head: pl.DataFrame
+    estimated_bytes: int  # once in memory
+    paths: Sequence[Path] = ()
+    assumptions: Sequence[str] = ()
+    library = "polars"  # the kind of frame that results are given back as
+
+    @property
+    def columns(self) -> list[str]:
+        return self.head.columns
+
+    @abstractmethod
+    def batches(self, rows: int, numbers: Collection[str] = ()) -> Iterator[pl.DataFrame]:
+        """The data rows, at most `rows` at a time, with their values as they are stored.
+
+        A text format may parse the columns in `numbers` as it reads, which is faster, for as long as that is lossless.
+        """
+
+    def whole(self) -> pl.DataFrame:
+        """All rows at once, for small side files."""
+        batches = [batch.drop(LINE, strict=False) for batch in self.batches(2**20)]
+        return pl.concat(batches) if batches else self.head
+
+
+def column_names(written: Iterable[object]) -> list[str]:
+    """Trimmed and distinct names. One that is blank is named by its position."""
+    names: dict[str, None] = {}
+    for position, each in enumerate(written, 1):
+        name = ("" if each is None else str(each).strip()) or f"column_{position}"
+        # Polars would take these names for patterns.
+        name = f"({name})" if name == "*" or (name.startswith("^") and name.endswith("$")) else name
+        while name in names:
+            name += f"_{position}"
+        names[name] = None
+    return list(names)

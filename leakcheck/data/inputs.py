@@ -1,0 +1,150 @@
+"""Turns what the user gave as data into sources, each with the name of its split if it has one."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from leakcheck.data.formats.files import TABLE_SUFFIXES, open_file
+from leakcheck.data.formats.frames import object_source
+from leakcheck.data.formats.image_folders import image_folders
+from leakcheck.data.formats.joined import JoinedSource
+from leakcheck.data.formats.source import Source
+from leakcheck.data.splits.names import given_name, split_of_path, words_of
+from leakcheck.errors import InputError
+from leakcheck.settings import Reading
+from leakcheck.wording import listed
+
+LABEL_WORDS = {"y", "label", "labels", "target", "targets"}
+
+
+@dataclass(frozen=True)
+class Input:
+    split: str | None
+    source: Source
+
+
+def open_inputs(data: Any, reading: Reading, assumptions: list[str]) -> list[Input]:
+    inputs = []
+    for name, item in _items(data):
+        if isinstance(item, str | os.PathLike) and (images := _images(Path(item), name)):
+            inputs += images
+        elif isinstance(item, str | os.PathLike):
+            files = _files(os.fspath(item), name, assumptions)
+            inputs += [Input(split, open_file(path, reading)) for split, path in files]
+        else:
+            inputs.append(Input(name, _object(name or "data", item)))
+    if not inputs:
+        raise InputError("no data given")
+    unnamed = [each.source.name for each in inputs if each.split is None]
+    if unnamed and len({each.split for each in inputs}) > 1:
+        raise InputError(f"cannot tell which split {unnamed[0]} is. Name it, as in train={unnamed[0]}")
+    splits = dict.fromkeys(each.split for each in inputs)
+    return [
+        Input(split, source)
+        for split in splits
+        for source in _shards([each.source for each in inputs if each.split == split])
+    ]
+
+
+def named_path(argument: str) -> tuple[str | None, str]:
+    """Take `train=a.csv` apart, unless a file or folder has just that name."""
+    match = re.fullmatch(r"([\w-]+)=(.+)", argument, re.DOTALL)
+    return (given_name(match[1]), match[2]) if match and not Path(argument).exists() else (None, argument)
+
+
+def _items(data: Any) -> Iterator[tuple[str | None, Any]]:
+    if isinstance(data, Mapping):
+        for name, value in data.items():
+            yield from ((given_name(str(name)), item) for item in _several(value))
+    else:
+        yield from (named_path(item) if isinstance(item, str) else (None, item) for item in _several(data))
+
+
+def _several(value: Any) -> Sequence[Any]:
+    """A list of paths or frames is several tables; a list of records or rows is one, as is an (X, y) pair."""
+    is_paths = isinstance(value, list | tuple) and all(isinstance(item, str | os.PathLike) for item in value)
+    is_frames = isinstance(value, list) and all(hasattr(item, "columns") for item in value)
+    return value if is_paths or is_frames else [value]
+
+
+def _object(name: str, item: Any) -> Source:
+    if isinstance(item, tuple) and len(item) == 2:
+        return with_column(object_source(name, item[0]), "y", item[1])
+    return object_source(name, item)
+
+
+def with_column(source: Source, name: str, values: Any) -> Source:
+    """The source with an array beside it, paired by position."""
+    column = object_source(name, values.reset_index(drop=True) if hasattr(values, "iloc") else values).whole()
+    if column.width != 1:
+        raise InputError(f"{name} must hold one value for each row, not {column.width}")
+    return JoinedSource(source, column.to_series().alias(name).to_frame(), name)
+
+
+def _images(folder: Path, split: str | None) -> list[Input]:
+    """The images in a folder, unless it holds tables that are named for splits, or just one of another name."""
+    tables = [path for path in folder.rglob("*") if _is_table(path, folder)] if folder.is_dir() else None
+    if tables is None or any(path.suffix != ".txt" and split_of_path(Path(path.name)) for path in tables):
+        return []
+    found = [Input(name, source) for name, source in image_folders(folder, split)]
+    return found if not tables or any(each.split for each in found) else []
+
+
+def _files(pattern: str, split: str | None, assumptions: list[str]) -> list[tuple[str | None, Path]]:
+    if "://" in pattern:
+        raise InputError(f"{pattern} is an address. Download the data, and give its path.")
+    path = Path(pattern).expanduser()
+    if path.is_dir():
+        return _folder(path, split, assumptions)
+    if path.exists() or not glob.has_magic(pattern):
+        return [(split or split_of_path(path), path)]
+    found = sorted(glob.glob(str(path), recursive=True), key=_natural_order)  # noqa: PTH207
+    if not found:
+        raise InputError(f"no file matches {pattern!r}")
+    return [file for each in found for file in _files(each, split, assumptions)]
+
+
+def _folder(folder: Path, split: str | None, assumptions: list[str]) -> list[tuple[str | None, Path]]:
+    paths = sorted((path for path in folder.rglob("*") if _is_table(path, folder)), key=_natural_order)
+    if not paths:
+        raise InputError(f"{folder} holds no CSV, TSV, JSON Lines, Parquet or Arrow file")
+    files = [(split or split_of_path(path, folder), path) for path in paths]
+    if any(name for name, _ in files) and (others := [str(path) for name, path in files if not name]):
+        assumptions.append(f"Not read, because no split is in the name: {listed(others)}.")
+        return [(name, path) for name, path in files if name]
+    return files
+
+
+def _is_table(path: Path, folder: Path) -> bool:
+    is_hidden = any(part.startswith((".", "_")) for part in path.relative_to(folder).parts)
+    is_about_data = path.stem.lower() in ("readme", "license", "dataset_info", "dataset_dict", "state")
+    return path.suffix.lower() in TABLE_SUFFIXES and not is_hidden and not is_about_data and path.is_file()
+
+
+def _natural_order(path: Path | str) -> list[Any]:
+    return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", str(path))]
+
+
+def _shards(sources: list[Source]) -> list[Source]:
+    """The sources of one split: features beside their labels, or shards with the same columns."""
+    labels = [each for each in sources if each.paths and LABEL_WORDS & set(words_of(each.paths[0].stem))]
+    if len(sources) == 2 and len(labels) == 1:
+        (main,) = (each for each in sources if each is not labels[0])
+        beside = labels[0].whole()
+        if beside.width == 1 and beside.columns[0] in main.columns:  # both sides have default names
+            beside = beside.to_series().alias("y").to_frame()
+        joined = JoinedSource(main, beside, labels[0].name)
+        joined.paths = [*main.paths, *labels[0].paths]
+        return [joined]
+    first = sources[0]
+    for other in sources[1:]:
+        if differing := {name.casefold() for name in first.columns} ^ {name.casefold() for name in other.columns}:
+            raise InputError(
+                f"{first.name} and {other.name} are not shards of one split: only one has {listed(sorted(differing))}. "
+                "Name the files to audit, as in train=a.csv test=b.csv"
+            )
+    return sources

@@ -1,0 +1,91 @@
+"""The way from what the user gave to a Dataset."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from leakcheck.data import validation
+from leakcheck.data.dataset import Dataset
+from leakcheck.data.formats.image_folders import LABEL, PATH, ImageFolder
+from leakcheck.data.inputs import Input, open_inputs, with_column
+from leakcheck.data.loading import common_spellings, load
+from leakcheck.data.roles import ColumnFinder, Columns, resolve_roles
+from leakcheck.data.schema import TEXT, TIME_READING, Schema, ValueReading, spelled_time_reading
+from leakcheck.data.splits.assignment import Assignment
+from leakcheck.data.splits.finding import find_assignment
+from leakcheck.data.splits.loaded import Loaded
+from leakcheck.data.times import clock_of
+from leakcheck.errors import InputError
+from leakcheck.execution.choosing import choose_executor
+from leakcheck.settings import DataSettings
+from leakcheck.wording import listed
+
+ARRAY_ROLES = ("target", "id", "group", "time", "split")
+
+
+@contextmanager
+def open_dataset(
+    data: Any, settings: DataSettings, assign: Callable[[Loaded], Assignment] = find_assignment
+) -> Iterator[Dataset]:
+    """Load and validate. Whatever was spilled to disk is removed on the way out."""
+    assumptions: list[str] = []
+    inputs, settings = _with_role_arrays(open_inputs(data, settings, assumptions), settings)
+    sources = [each.source for each in inputs]
+    if isinstance(sources[0], ImageFolder):
+        settings = replace(
+            settings, image=PATH, target=settings.target or (LABEL if LABEL in sources[0].columns else None)
+        )
+    where = listed(dict.fromkeys(source.name for source in sources), 3)
+    if not any(source.head.height for source in sources):
+        raise InputError(f"{where} has no data rows")
+    spellings = common_spellings(sources)
+    names = list(dict.fromkeys(name for spelling in spellings for name in spelling.values()))
+    columns = resolve_roles(settings, names, where)
+    split_column = None if settings.split is None else ColumnFinder(names, where).column(settings.split)
+    validation.require_roles_present(columns, inputs, spellings)
+    heads = (source.head.rename(dict(spelling)) for source, spelling in zip(sources, spellings, strict=True))
+    schema = Schema(heads, _readings_by_role(columns, settings))
+    executor = choose_executor(settings, sum(source.estimated_bytes for source in sources))
+    try:
+        table, origins = load(sources, spellings, schema, executor)
+        paths = [path for source in sources for path in source.paths]
+        assumptions += [assumption for source in sources for assumption in source.assumptions]
+        loaded = Loaded(table, schema.kinds, columns, inputs, origins, settings, split_column, paths, assumptions)
+        in_all = set.intersection(*(set(spelling.values()) for spelling in spellings))
+        clock = clock_of(columns.time, schema.kinds) if columns.time else None
+        shared = [name for name in names if name in in_all]
+        dataset = Dataset(
+            table, schema.kinds, shared, columns, clock, assign(loaded), origins, settings, paths, assumptions
+        )
+        validation.require_roles_filled(dataset)
+        validation.require_readable_times(dataset, schema.ambiguous_dates)
+        for name in schema.ambiguous_dates:
+            dataset.assume(f"The dates in {name} are read day first; nothing in them settles it.")
+        yield dataset
+    finally:
+        executor.clear()
+
+
+def _readings_by_role(columns: Columns, settings: DataSettings) -> dict[str, Sequence[ValueReading]]:
+    readings: dict[str, Sequence[ValueReading]] = dict.fromkeys(
+        columns.named_by("id", "group", "series", "text", "link", "relation", "image"), (TEXT,)
+    )
+    readings.pop(columns.target or "", None)
+    time = spelled_time_reading(settings.time_format) if settings.time_format else TIME_READING
+    return readings | dict.fromkeys([*columns.time[:1], *columns.named_by("label_end")], time)
+
+
+def _with_role_arrays(inputs: list[Input], settings: DataSettings) -> tuple[list[Input], DataSettings]:
+    """A role given as an array, as scikit-learn takes `y` and `groups`, becomes a column."""
+    for role in ARRAY_ROLES:
+        given = getattr(settings, role)
+        values = given[0] if role == "group" and len(given) == 1 else given
+        if hasattr(values, "__array__") and hasattr(values, "__len__") and not isinstance(values, str):
+            if len(inputs) > 1:
+                raise InputError(f"with several tables, {role} must name a column")
+            name = f"({role})" if role in inputs[0].source.columns else role
+            inputs = [replace(inputs[0], source=with_column(inputs[0].source, name, values))]
+            named: dict[str, Any] = {role: (name,) if role == "group" else name}
+            settings = replace(settings, **named)
+    return inputs, settings

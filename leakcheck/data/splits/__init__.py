@@ -1,0 +1,1 @@
+"""Every way of saying which rows are trained on and which are held out."""

@@ -1,0 +1,100 @@
+"""Refuses data in which a declared role cannot be checked. Passing it would hide leaks."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import polars as pl
+
+from leakcheck.arrays import Mask
+from leakcheck.data.dataset import Dataset
+from leakcheck.data.inputs import Input
+from leakcheck.data.roles import Columns
+from leakcheck.data.schema import TIME_READING, Kind
+from leakcheck.data.splits.names import is_test
+from leakcheck.errors import InputError
+from leakcheck.execution.table import ROW
+
+
+def require_roles_present(columns: Columns, inputs: Sequence[Input], spellings: Sequence[Mapping[str, str]]) -> None:
+    for each, spelling in zip(inputs, spellings, strict=True):
+        optional = ("--exclude", "--target", "--label-end") if is_test(each.split) else ("--exclude",)
+        for flag, names in columns.by_flag().items():
+            absent = [name for name in names if name not in spelling.values()]
+            # Files may name their texts differently, so one of them is enough.
+            if absent and flag not in optional and (flag != "--text" or absent == names):
+                raise InputError(f"{each.source.name} has no column {absent[0]!r}, which {flag} names")
+
+
+def require_roles_filled(data: Dataset) -> None:
+    columns = data.columns
+    keys = [("--id", columns.id), ("--series", columns.series), *(("--group", key) for key in columns.group)]
+    for flag, key in keys:
+        if key:
+            _require_some(data, flag, key.spec, np.concatenate(list(data.table.summarise(key.columns, key.is_filled))))
+    for flag in (
+        "--target",
+        "--time",
+        "--label-end",
+        "--link",
+        "--relation",
+        "--coords",
+        "--image",
+        "--embedding",
+        "--subgroup",
+    ):
+        for name in columns.by_flag()[flag]:
+            _require_some(data, flag, name, data.table.gather([name], pl.col(name).is_not_null()).to_numpy())
+
+
+def _require_some(data: Dataset, flag: str, spec: str, is_filled: Mask) -> None:
+    if is_filled.all():
+        return
+    for split in data.assignment.splits:
+        rows = data.assignment.rows_of(split)
+        is_optional = (flag in ("--target", "--label-end") and is_test(split)) or data.assignment.source == "simulated"
+        if len(rows) and not is_filled[rows].any() and not (is_optional and is_filled.any()):
+            raise InputError(f"{flag} {spec} is blank throughout {split}, so it cannot be checked")
+
+
+def require_readable_times(data: Dataset, ambiguous_dates: Mapping[str, str]) -> None:
+    if data.clock is None:
+        return
+    for name in data.columns.named_by("time", "label_end"):
+        if name in ambiguous_dates:
+            raise InputError(
+                f"cannot tell the day from the month in column {name!r}, as in {ambiguous_dates[name]!r}. "
+                "Give --time-format, such as %d/%m/%Y or %m/%d/%Y."
+            )
+    for name in filter(None, (data.clock.columns[0], data.columns.label_end)):
+        if data.kinds[name] not in (Kind.DATE, Kind.NUMBER):
+            raise _unreadable(data, [name], _first_misfit(data, name))
+    if data.settings.time_format and not data.clock.is_calendar:
+        raise _unreadable(data, data.clock.columns, _first_misfit(data, data.clock.columns[0]))
+    is_lost = pl.col(data.clock.columns[0]).is_not_null() & data.clock.value.is_null()
+    is_lost &= pl.all_horizontal(pl.col(data.clock.columns).is_not_null())
+    if (lost := data.table.gather(data.clock.columns, pl.col(ROW).filter(is_lost).head(1))).len():
+        raise _unreadable(data, data.clock.columns, lost[0])
+    if (label_end := data.columns.label_end) and (data.kinds[label_end] is Kind.DATE) != data.clock.is_calendar:
+        raise InputError(f"--label-end {label_end} and --time must both be dates, or both be numbers")
+    if data.settings.gap is not None:
+        data.clock.span(data.settings.gap)
+
+
+def _first_misfit(data: Dataset, name: str) -> int:
+    """The row at which the reading that got furthest had to stop."""
+
+    def stops(chunk: pl.DataFrame) -> list[int]:
+        misfits = (reading.read(chunk[name])[1] for reading in TIME_READING[:3])
+        return [chunk[ROW][each[0]] if len(each) else len(data) for each in misfits]
+
+    furthest = int(np.min(list(data.table.summarise([name], stops)), axis=0).max())
+    return furthest if furthest < len(data) else 0
+
+
+def _unreadable(data: Dataset, columns: Sequence[str], row: int) -> InputError:
+    (excerpt,) = data.excerpts([row], columns)
+    value = " ".join(excerpt.cells.values())
+    return InputError(
+        f"{excerpt.place}: cannot read {value!r} in column {'+'.join(columns)!r} as a time. "
+        "Mend or blank it, or give --time-format, such as %d/%m/%Y."
+    )

@@ -1,0 +1,73 @@
+"""The target of every row, and the rows of every class."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from leakcheck.arrays import Floats, Ints
+from leakcheck.data.dataset import Dataset
+from leakcheck.data.schema import Kind
+from leakcheck.data.splits.assignment import Side
+from leakcheck.errors import NotChecked
+from leakcheck.evidence.features import features_of_kind, is_classification, target_of
+from leakcheck.evidence.links.keyed import first_rows, nodes_by_key
+from leakcheck.evidence.links.link import NONE
+from leakcheck.evidence.sample import sample
+from leakcheck.evidence.sharing import shared
+from leakcheck.execution.executor import KEY
+from leakcheck.execution.table import ROW
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    """The distinct values of a column."""
+
+    of_row: Ints  # from 0, or NONE for a blank
+    first_rows: Ints  # a row with each level
+
+    def __len__(self) -> int:
+        return len(self.first_rows)
+
+    def counts(self, side: Side) -> Ints:
+        return np.bincount(self.of_row[side.mask] + 1, minlength=len(self) + 1)[1:]
+
+
+def levels_of(data: Dataset, name: str) -> Levels:
+    nodes = nodes_by_key(data, [name], lambda chunk: chunk.select(ROW, pl.col(name).alias(KEY)).drop_nulls())
+    firsts = first_rows(nodes)
+    numbers = np.full(len(data) + 1, NONE, np.int32)
+    numbers[firsts] = np.arange(len(firsts))
+    return Levels(numbers[nodes], firsts)
+
+
+@shared
+def classes(data: Dataset) -> Levels:
+    return levels_of(data, target_of(data))
+
+
+def class_columns(data: Dataset) -> list[str]:
+    """The target, if there is one and it holds classes."""
+    try:
+        return [target_of(data)] if is_classification(data) else []
+    except NotChecked:
+        return []
+
+
+def categorical_columns(data: Dataset) -> list[str]:
+    """The classes, and the features whose words recur."""
+    names = class_columns(data)
+    with suppress(NotChecked):
+        texts = (sample(data)[name].drop_nulls() for name in features_of_kind(data, Kind.TEXT))
+        names += [text.name for text in texts if 0 < 2 * text.n_unique() <= len(text)]
+    return names
+
+
+@shared
+def target_values(data: Dataset) -> Floats:
+    """Numbers for regression and class numbers for classification, with NaN where there is no label."""
+    if is_classification(data):
+        return np.where(classes(data).of_row == NONE, np.nan, classes(data).of_row)
+    target = target_of(data)
+    return data.table.gather([target], pl.col(target).to_physical().cast(pl.Float64)).to_numpy()

@@ -1,0 +1,105 @@
+"""How often a row would recur by chance, judged from the rows that nearly equal it.
+
+If m rows agree with a row on all columns but a set S, and a share p of all rows has its values in S, then about
+m * p / (1 - p) rows should agree on S too. The neighbours themselves propose the sets, so columns that move together,
+such as one-hot or derived ones, count as one. The largest estimate stands, because dependence only lowers them.
+"""
+
+from collections.abc import Collection
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from leakcheck.arrays import Floats, Ints, Mask
+from leakcheck.randomness import scramble
+
+MOST_PATTERNS = 8
+CAUTION = 0.85  # the further away the neighbours are, the more dependence an estimate misses
+RAREST_PROSE = 1e-9
+FORGIVEN_COPIES = 2  # a row that recurs more often than this makes its own values common
+
+
+def cell_hashes(rows: pl.DataFrame) -> NDArray[np.uint64]:
+    """A row of the result for each column."""
+    return np.array([column.hash(seed=3).to_numpy() for column in rows])
+
+
+class Neighbourhood:
+    def __init__(self, background: pl.DataFrame, total_rows: int, prose: Collection[str]) -> None:
+        self._cells = cell_hashes(background)
+        self._rows = background.height
+        self._scale = total_rows / background.height
+        self._is_prose = np.array([name in prose for name in background.columns])
+        self._salts = scramble(np.arange(background.width)) | np.uint64(1)
+        self._unseen = np.array([_unseen_count(column) for column in background])
+        self._is_designed = self._designed_columns()
+
+    def surprise(self, cells: NDArray[np.uint64]) -> Floats:
+        """How rare each row would be if the columns were independent: good enough to rank by."""
+        total = np.zeros(cells.shape[1])
+        for known, asked in zip(np.sort(self._cells, axis=1), cells, strict=True):
+            total -= np.log((np.searchsorted(known, asked, "right") - np.searchsorted(known, asked) + 0.5) / self._rows)
+        return total
+
+    def expected_twins(self, row: NDArray[np.uint64], occurrences: int) -> float:
+        """How many other rows chance would make equal to this one."""
+        differs = self._cells != row[:, None]
+        is_twin = ~differs.any(axis=0)
+        shares = self._shares(differs, is_twin, occurrences)
+        is_neighbour = differs[~self._is_designed].any(axis=0) if self._is_designed.any() else ~is_twin
+        if not is_neighbour.any():
+            return float(np.prod(shares) * self._rows * self._scale)
+        costs = -np.log(shares).astype(np.float32) @ differs
+        near = np.flatnonzero(is_neighbour & (costs <= costs[is_neighbour].min() + np.log(self._rows)))
+        pattern_of = (self._salts % np.uint64(2**30)).astype(np.float64) @ differs[:, near]
+        _, firsts, counts = np.unique(pattern_of, return_index=True, return_counts=True)
+        best = np.argsort(costs[near[firsts]] - np.log(counts), kind="stable")[:MOST_PATTERNS]
+        estimates = (
+            counts[each] * self._odds(differs, differs[:, near[firsts[each]]], shares, is_twin) for each in best
+        )
+        return float((max(estimates) * self._scale) ** CAUTION)
+
+    def _shares(self, differs: Mask, is_twin: Mask, occurrences: int) -> Floats:
+        """How common each of the row's values is, leaving out the copies that are in question."""
+        others = self._rows - np.count_nonzero(differs, axis=1) - np.count_nonzero(is_twin)
+        own = np.where(self._is_prose, 0, max(occurrences - FORGIVEN_COPIES, 0) / self._scale)
+        unseen = np.where(self._is_prose, RAREST_PROSE, self._unseen)
+        return np.asarray(np.minimum((others + own + unseen) / self._rows, 1))
+
+    def _odds(self, differs: Mask, columns: Mask, shares: Floats, is_twin: Mask) -> float:
+        together = np.count_nonzero(~differs[columns].any(axis=0) & ~is_twin)
+        share = max(float(np.prod(shares[columns])), (together - 1) / self._rows)
+        return share / max(1 - share, 1 / self._rows)
+
+    def _designed_columns(self) -> Mask:
+        """Columns that were varied on purpose, as when a recipe is tested at several ages.
+
+        Rows that agree on everything else repeat such a column far less often than chance would have them do, so
+        those neighbours say nothing about chance.
+        """
+        salted = self._cells * self._salts[:, None]
+        whole = salted.sum(axis=0)
+        equal = _equal_pairs(whole)
+        is_designed = np.zeros(len(salted), bool)
+        for position, column in enumerate(salted if len(salted) > 1 else ()):
+            if near := _equal_pairs(whole - column) - equal:
+                agreement = _equal_pairs(column) / (self._rows * (self._rows - 1) / 2)
+                expected = (near + equal) * agreement
+                is_designed[position] = equal < expected / 2 and expected - equal > 4 * np.sqrt(expected)
+        return is_designed if is_designed.sum() == 1 else np.zeros_like(is_designed)
+
+
+def _equal_pairs(hashes: NDArray[np.uint64]) -> int:
+    counts: Ints = np.unique(hashes, return_counts=True)[1]
+    return int((counts * (counts - 1)).sum() // 2)
+
+
+def _unseen_count(column: pl.Series) -> float:
+    """How many rows to expect with a value that no other row has."""
+    if column.dtype != pl.Float64:
+        return 1.0
+    values = np.unique(column.to_numpy())
+    gaps = np.diff(values[np.isfinite(values)])
+    # The smallest gap shows the measurement's resolution, and the usual gap how many such steps go unused.
+    return float(max(gaps.min() / np.median(gaps), 1e-12)) if len(gaps) else 1.0

@@ -1,0 +1,66 @@
+"""Puts the rows that share a key on one node."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from leakcheck.arrays import Ints
+from leakcheck.data.dataset import Dataset
+from leakcheck.data.keys import Key
+from leakcheck.evidence.links.link import NONE
+from leakcheck.evidence.sharing import shared
+from leakcheck.execution.executor import KEY
+from leakcheck.execution.table import ROW, Aligned
+
+
+def nodes_by_key(
+    data: Dataset, columns: Iterable[str], keys: Callable[[pl.DataFrame], pl.DataFrame], aligned: Aligned | None = None
+) -> Ints:
+    """For each row, the first row with the same key.
+
+    `keys` gives ROW, KEY and perhaps further columns that must agree too. A row that it leaves out is on no node.
+    """
+    nodes = np.full(len(data), NONE, np.int32)
+    for rows, firsts in data.table.meet(columns, keys, _first_rows, aligned):
+        nodes[rows] = firsts
+    return nodes
+
+
+@shared
+def entity_nodes(data: Dataset, key: Key) -> Ints:
+    return nodes_by_key(data, key.columns, partial(_entity_keys, key))
+
+
+def first_rows(nodes: Ints) -> Ints:
+    """One row for each node that is numbered by its first row."""
+    return np.flatnonzero(nodes == np.arange(len(nodes), dtype=np.int32))
+
+
+def count_distinct(nodes: Ints) -> int:
+    return int(np.count_nonzero(np.bincount(nodes[nodes != NONE])))
+
+
+def fingerprints(cells: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
+    """Keys of 128 bits, so that rows with equal keys are equal."""
+    return pl.DataFrame({ROW: rows, KEY: cells.hash_rows(seed=1), "check": cells.hash_rows(seed=2)})
+
+
+def _entity_keys(key: Key, chunk: pl.DataFrame) -> pl.DataFrame:
+    values = chunk[key.spec] if key.spec in chunk and chunk[key.spec].dtype == pl.Float64 else key.values(chunk)
+    return pl.DataFrame({ROW: chunk[ROW], KEY: values}).drop_nulls()
+
+
+def _first_rows(keyed: pl.DataFrame) -> tuple[Ints, Ints]:
+    rows = keyed[ROW].to_numpy()
+    first = pl.col(ROW).min().over([name for name in keyed.columns if name != ROW])
+    if not keyed[KEY].dtype.is_numeric():
+        return rows, keyed.select(first).to_series().to_numpy()
+    # Most fingerprints are alone, and sorting finds the others faster than grouping does.
+    ordered = np.sort(keyed[KEY].to_numpy())
+    repeated = pl.Series(ordered[1:][ordered[1:] == ordered[:-1]]).unique()
+    is_repeated = keyed[KEY].is_in(repeated.implode())
+    firsts = rows.copy()
+    firsts[is_repeated.to_numpy()] = keyed.filter(is_repeated).select(first).to_series().to_numpy()
+    return rows, firsts

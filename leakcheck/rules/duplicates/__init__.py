@@ -1,0 +1,1 @@
+"""Are held-out rows copies of training rows?"""

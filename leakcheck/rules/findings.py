@@ -1,0 +1,62 @@
+"""Builds the findings that count rows, so that they all read and point alike."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from leakcheck.data.dataset import Dataset
+from leakcheck.data.splits.assignment import Comparison
+from leakcheck.results.chart import Chart
+from leakcheck.results.finding import Example, Finding, Matches, Severity
+from leakcheck.wording import portion
+
+EXAMPLES = 3
+RESPLIT = "`leakcheck split` writes such a split."
+
+
+def about_rows(
+    data: Dataset,
+    comparison: Comparison | None,
+    matches: Matches,
+    severity: Severity,
+    predicate: str,
+    fix: str,
+    *,
+    columns: Sequence[str] = (),
+    shown: Iterable[str] = (),
+    charts: Iterable[Chart] = (),
+    **details: Any,
+) -> Finding:
+    """A finding that reads '37 of 200 test rows (18.5%) PREDICATE'. Examples show `shown`, or else `columns`.
+
+    Write a verb that must agree with the count as `has|have`, at the start of the predicate.
+    """
+    sides = (comparison.train, comparison.held_out) if comparison else ()
+    size = (
+        next((side.size for side in sides if side.name == matches.split), None) or data.assignment.sizes[matches.split]
+    )
+    verb, _, rest = predicate.partition(" ")
+    verb = verb.split("|")[0 if len(matches) == 1 else -1]
+    return Finding(
+        severity,
+        f"{portion(len(matches), size, matches.split)} {verb} {rest}",
+        fix,
+        splits=comparison.names if comparison else (matches.split,),
+        columns=tuple(columns),
+        rows=len(matches),
+        details=details,
+        examples=examples_of(data, matches, list(shown) or columns),
+        charts=tuple(charts),
+        matches=matches,
+    )
+
+
+def examples_of(data: Dataset, matches: Matches, columns: Sequence[str]) -> tuple[Example, ...]:
+    first = matches[:EXAMPLES]
+    subjects = data.excerpts(first.rows, columns, first.split)
+    if first.partners is None:
+        return tuple(map(Example, subjects))
+    partners = data.excerpts(first.partners, columns, first.partner_split or "")
+    similarities = (
+        [None] * len(first) if first.similarity is None else [round(each, 4) for each in first.similarity.tolist()]
+    )
+    return tuple(map(Example, subjects, partners, similarities))

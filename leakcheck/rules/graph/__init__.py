@@ -1,0 +1,1 @@
+"""Are held-out rows next to training rows?"""

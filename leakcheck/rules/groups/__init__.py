@@ -1,0 +1,1 @@
+"""Is one entity on both sides?"""

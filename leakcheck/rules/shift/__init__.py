@@ -1,0 +1,1 @@
+"""Do the splits come from one population?"""

@@ -1,0 +1,1 @@
+"""Is the assignment itself sound?"""

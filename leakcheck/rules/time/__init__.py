@@ -1,0 +1,1 @@
+"""Does training see the future?"""
