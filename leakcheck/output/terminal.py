@@ -11,6 +11,7 @@ from leakcheck.output.stories import Story, reasons_not_checked, stories_of
 from leakcheck.output.verdict import verdict_of
 from leakcheck.results.finding import Example, Excerpt, Severity
 from leakcheck.results.outcome import Outcome
+from leakcheck.results.table import ResultTable
 from leakcheck.wording import counted, printable, shortened
 
 COLOURS = {"error": "red", "warning": "yellow", "note": "cyan", "pass": "green"}
@@ -20,7 +21,7 @@ MOST_REPEATS = 4
 def render(outcome: Outcome, *, colour: bool) -> str:
     width = max(60, min(shutil.get_terminal_size((120, 24)).columns, 140))
     stories = [list(_story(story, width)) for story in stories_of(outcome.findings)]
-    blocks = [list(_opening(outcome, width)), *stories, list(_closing(outcome, width))]
+    blocks = [list(_opening(outcome, width)), *stories, *map(_table, outcome.tables), list(_closing(outcome, width))]
     text = "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
     return text if colour else unstyle(text)
 
@@ -111,6 +112,13 @@ def _value(spans: list[Span], room: int) -> str:
         if room <= 0:
             break
     return "".join(pieces) or "(blank)"
+
+
+def _table(table: ResultTable) -> list[str]:
+    cells = [[shortened(printable(cell), 60) for cell in row] for row in (table.header, *table.rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    header, *rows = ("  " + "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in cells)
+    return [style(printable(table.title), bold=True), style(header, dim=True), *rows]
 
 
 def _closing(outcome: Outcome, width: int) -> Iterator[str]:

@@ -10,6 +10,7 @@ import polars as pl
 from leakcheck.arrays import Ints
 from leakcheck.results.chart import Chart
 from leakcheck.results.finding import Finding, Severity
+from leakcheck.results.table import ResultTable
 
 
 class Origins(Protocol):
@@ -51,6 +52,7 @@ class Outcome:
     split_source: str | None = None
     assumptions: Sequence[str] = ()  # what was assumed, sampled, set aside or not seen
     sections: Mapping[str, Any] = field(default_factory=dict)  # further top-level fields of the JSON report
+    tables: Sequence[ResultTable] = ()
     charts: Sequence[Chart] = ()  # pictures of the whole, beside those of single findings
     origins: Origins | None = None
     inputs: Sequence[Path] = ()  # the files that were read, which no output may replace
