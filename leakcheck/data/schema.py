@@ -13,6 +13,8 @@ import polars as pl
 
 from leakcheck.data import dates, values
 
+GLANCE_ROWS = 4_096
+
 
 class Kind(Enum):
     NUMBER = pl.Float64()
@@ -28,6 +30,21 @@ class ValueReading:
 
     def read(self, raw: pl.Series) -> tuple[pl.Series, pl.Series]:
         """The values, and the positions of those that do not fit."""
+        if len(raw) > 4 * GLANCE_ROWS and raw.dtype == pl.String and raw.head(GLANCE_ROWS).n_unique() < GLANCE_ROWS / 2:
+            return self._read_repeated(raw)
+        return self._read(raw)
+
+    def _read_repeated(self, raw: pl.Series) -> tuple[pl.Series, pl.Series]:
+        """Categories and days recur, so each is read once."""
+        distinct = raw.unique().drop_nulls()
+        parsed, misfits = self._read(distinct)
+        if not misfits.is_empty():
+            return self._read(raw)
+        if self is TEXT and parsed.equals(distinct):
+            return raw, NO_POSITIONS
+        return parsed.gather(raw.cast(pl.Enum(distinct)).to_physical()), NO_POSITIONS
+
+    def _read(self, raw: pl.Series) -> tuple[pl.Series, pl.Series]:
         stated = values.as_text(raw) if self.kind is Kind.TEXT else values.stated(raw)
         parsed = self.parse(stated).alias(raw.name)
         if parsed.null_count() == stated.null_count():

@@ -5,22 +5,24 @@ import polars as pl
 MISSING = ["", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", "<NA>", "NaT", "\\N"]
 # In a column of words these may be categories; among numbers or dates they cannot be.
 MISSING_AMONG_NUMBERS = [*MISSING, "None", "none", "Null", "na", "NAN", "?", "-", "--", ".", "#DIV/0!", "#VALUE!"]
+_ANY_MISSING = "|".join(MISSING).replace("\\", "\\\\")
+UNTIDY_START, UNTIDY_END = rf"^(?:\s|(?:{_ANY_MISSING})$)", r"(?:\s|\.0+)$"  # apart, each search is anchored
 TRUTH_VALUES = {"true": "1", "false": "0"}
 EXACT_INTEGERS = 2.0**53
 
 
 def as_text(raw: pl.Series) -> pl.Series:
     """Trimmed text in which `2.0` is `2`, and a missing value is null however it was spelled."""
-    text = _blanked(_spelled_out(raw), MISSING)
-    if text.str.contains(".0", literal=True).any():
-        return text.str.replace(r"^(-?\d+)\.0+$", "${1}")
-    return text
+    text = _spelled_out(raw)
+    if not text.str.contains(UNTIDY_START).any() and not text.str.contains(UNTIDY_END).any():
+        return text
+    return _blanked(text, MISSING).str.replace(r"^(-?\d+)\.0+$", "${1}")
 
 
 def stated(raw: pl.Series) -> pl.Series:
     """The values that a number or a date must be read from, the rest being null."""
     if raw.dtype.is_float():
-        return raw.fill_nan(None)
+        return raw.fill_nan(None) if raw.is_nan().any() else raw
     if isinstance(raw.dtype, pl.String | pl.Categorical | pl.Enum):
         return _blanked(raw.cast(pl.String), MISSING_AMONG_NUMBERS)
     return raw

@@ -2,13 +2,16 @@
 
 import codecs
 import csv
+import math
 from collections.abc import Collection, Iterator
 from itertools import islice
 from pathlib import Path
 
-import chardet
+import numpy as np
 import polars as pl
+from charset_normalizer import from_bytes
 
+from leakcheck.arrays import Ints
 from leakcheck.data.formats.layout import SEPARATORS, find_layout, sniff_separator
 from leakcheck.data.formats.source import HEAD_ROWS, LINE, Source
 from leakcheck.data.values import EXACT_INTEGERS
@@ -19,7 +22,7 @@ from leakcheck.wording import counted
 HEAD_BYTES = 2**16
 LONGEST_CELL = 2**28
 SLOW_BATCH_CELLS = 2**20
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # in order of preference
 NAMED_SEPARATORS = {"\\t": "\t", "tab": "\t", "space": " "}
 NO_SEPARATOR = "\x1f"  # each line is one value
 
@@ -69,16 +72,10 @@ class DelimitedSource(Source):
         for batch in scan.collect_batches(chunk_size=rows):
             if numbers and batch.select(pl.any_horizontal(pl.col(pl.Float64).abs().max() >= EXACT_INTEGERS)).item():
                 raise OverflowError("a long integer may have lost digits")
-            broken = [
-                each.name for each in batch if each.dtype == pl.String and each.str.contains("\n", literal=True).any()
-            ]
-            spans = pl.sum_horizontal(
-                pl.repeat(1, pl.len(), dtype=pl.UInt32),
-                *(pl.col(name).str.count_matches("\n", literal=True) for name in broken),
-            )
-            numbered = batch.with_columns((spans.cum_sum() - spans + line).cast(pl.UInt32).alias(LINE))
-            line += batch.select(spans.sum()).item()
-            yield _without_empty_rows(numbered)
+            spans = _lines_spanned(batch)
+            starts = np.cumsum(spans, dtype=np.uint32) - spans + line
+            line += int(spans.sum())
+            yield _without_empty_rows(batch.hstack([pl.Series(LINE, starts)]))
 
     def _careful_batches(self, rows: int) -> Iterator[pl.DataFrame]:
         records = self._records()
@@ -122,16 +119,14 @@ class DelimitedSource(Source):
 
 def _encoding(path: Path, given: str | None) -> str:
     with path.open("rb") as file:
-        name = (
-            given
-            or chardet.detect(file.read(HEAD_BYTES), include_encodings=("ascii", *ENCODINGS))["encoding"]
-            or "utf-8"
-        )
+        head = file.read(HEAD_BYTES)
+    whole_lines = head if len(head) < HEAD_BYTES else head.rpartition(b"\n")[0]
+    fitting = [match.encoding for match in from_bytes(whole_lines, cp_isolation=ENCODINGS, threshold=math.inf)]
     try:
-        codec = codecs.lookup(name).name
+        codec = codecs.lookup(given or min(fitting, key=ENCODINGS.index, default="utf_8")).name
     except LookupError:
-        raise InputError(f"no encoding {name!r}. Try utf-8, utf-16 or cp1252.") from None
-    return "utf-8-sig" if codec in ("ascii", "utf-8") else codec
+        raise InputError(f"no encoding {given!r}. Try utf-8, utf-16 or cp1252.") from None
+    return "utf-8-sig" if codec == "utf-8" else codec
 
 
 def _given_separator(given: str | None) -> str | None:
@@ -152,14 +147,21 @@ def _after(batches: Iterator[pl.DataFrame], rows: int) -> Iterator[pl.DataFrame]
         rows = max(rows - batch.height, 0)
 
 
+def _lines_spanned(batch: pl.DataFrame) -> Ints:
+    spans = np.ones(batch.height, np.uint32)
+    for column in batch:
+        if column.dtype == pl.String and column.str.contains("\n", literal=True).any():
+            spans += column.str.count_matches("\n", literal=True).fill_null(0).to_numpy()
+    return spans
+
+
 def _without_empty_rows(batch: pl.DataFrame) -> pl.DataFrame:
-    cells = batch.drop(LINE)
-    if any(each.dtype != pl.String and not each.null_count() for each in cells):
-        return batch
-    blanks = (
-        pl.col(each.name).str.strip_chars().fill_null("") == ""
-        if each.dtype == pl.String
-        else pl.col(each.name).is_null()
-        for each in cells
-    )
-    return batch.filter(~pl.all_horizontal(blanks))
+    empty = batch
+    for name in sorted(batch.columns[:-1], key=lambda name: batch[name].dtype == pl.String):  # numbers tell soonest
+        column = empty[name]
+        empty = empty.filter(
+            column.str.strip_chars().fill_null("") == "" if column.dtype == pl.String else column.is_null()
+        )
+        if empty.is_empty():
+            return batch
+    return batch.filter(~pl.col(LINE).is_in(empty[LINE].implode()))

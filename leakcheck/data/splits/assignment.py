@@ -26,7 +26,8 @@ class Side:
 
     @property
     def mask(self) -> Mask:
-        return self.parts.take(self.part_of_row)
+        own = np.flatnonzero(self.parts)
+        return self.part_of_row == int(own[0]) if len(own) == 1 else self.parts.take(self.part_of_row)
 
     @property
     def rows(self) -> Ints:
