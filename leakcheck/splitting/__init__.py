@@ -1,0 +1,1 @@
+"""Links, time and labels in; a split that honours them all out."""

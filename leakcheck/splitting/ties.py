@@ -1,0 +1,104 @@
+"""Links as a splitter needs them: which rows they reach, and which rows they join into one unit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from leakcheck.arrays import Ints, Mask
+from leakcheck.evidence.links.link import NONE, Edges, Links
+
+
+@dataclass(frozen=True, eq=False)
+class Tie:
+    name: str  # as messages call it
+    links: Links
+
+    def among(self, rows: Ints | slice) -> "Tie | None":
+        """The links between these rows, which are numbered anew. A row with no partner stands on no node."""
+        nodes, edges, hops = self.links.nodes[rows], self.links.edges, self.links.hops
+        count = self.links.node_count
+        standing = np.bincount(nodes + 1, minlength=count + 1)[1:]
+        is_linked = np.append(standing > 1, False)
+        if edges:
+            is_used = edges.left != edges.right
+            if hops == 1:  # longer paths may lead through nodes that have no row
+                is_used &= (standing[edges.left] > 0) & (standing[edges.right] > 0)
+            edges = Edges(edges.left[is_used], edges.right[is_used]) if is_used.any() else None
+        if edges:
+            is_linked[edges.left] = is_linked[edges.right] = True
+        on_node = is_linked[nodes]
+        if not on_node.any():
+            return None
+        return Tie(self.name, replace(self.links, nodes=np.where(on_node, nodes, NONE), edges=edges))
+
+    def without_crowds(self, most: int) -> "Tie | None":
+        """Only the units of at most this many rows."""
+        units = units_of([self], len(self.links.nodes))
+        return Tie(self.name, Links((), np.where(np.bincount(units)[units] <= most, units, NONE))).among(slice(None))
+
+    def reached_nodes(self, rows: Mask, hops: int) -> Mask:
+        """The nodes within so many edges of these rows, with a last entry for NONE."""
+        is_reached = np.zeros(self.links.node_count + 1, bool)
+        is_reached[self.links.nodes[rows]] = True
+        is_reached[NONE] = False
+        if edges := self.links.edges:
+            for _ in range(hops):
+                frontier = is_reached[edges.left] != is_reached[edges.right]
+                if not frontier.any():
+                    break
+                is_reached[edges.left[frontier]] = is_reached[edges.right[frontier]] = True
+        return is_reached
+
+    def reach(self, rows: Mask) -> Mask:
+        """The rows that are linked to any of these."""
+        return self.reached_nodes(rows, self.links.hops)[self.links.nodes]
+
+
+def ties_among(ties: Sequence[Tie], rows: Ints | slice) -> list[Tie]:
+    return list(filter(None, (tie.among(rows) for tie in ties)))
+
+
+def reach(ties: Sequence[Tie], rows: Mask) -> Mask:
+    reached = np.zeros(len(rows), bool)
+    for tie in ties:
+        reached |= tie.reach(rows)
+    return reached
+
+
+def units_of(ties: Sequence[Tie], rows: int) -> Ints:
+    """Each row's connected component. They are numbered in the order of their first rows."""
+    if not ties:
+        return np.arange(rows)
+    if len(ties) == 1 and not ties[0].links.edges:
+        return numbered(ties[0].links.nodes)
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    lefts, rights, vertices = [], [], rows
+    for links in (tie.links for tie in ties):
+        standing = np.flatnonzero(links.nodes != NONE)
+        lefts.append(standing)
+        rights.append(links.nodes[standing].astype(np.int64) + vertices)
+        if links.edges:
+            lefts.append(links.edges.left.astype(np.int64) + vertices)
+            rights.append(links.edges.right.astype(np.int64) + vertices)
+        vertices += links.node_count
+    ends = np.concatenate(lefts), np.concatenate(rights)
+    graph = coo_array((np.ones(len(ends[0]), bool), ends), shape=(vertices, vertices))
+    return numbered(connected_components(graph, directed=False)[1][:rows])
+
+
+def numbered(nodes: Ints) -> Ints:
+    """Nodes numbered from 0 in the order of their first rows. A row on no node gets a number of its own."""
+    rows = np.arange(len(nodes), dtype=np.int32)
+    first_of_node = np.zeros(int(nodes.max(initial=0)) + 2, np.int32)
+    first_of_node[nodes[::-1]] = rows[::-1]
+    firsts = np.where(nodes == NONE, rows, first_of_node[nodes])
+    return (np.cumsum(firsts == rows, dtype=np.int32) - 1)[firsts]
+
+
+def widest_grouping(ties: Sequence[Tie]) -> Tie | None:
+    """The tie without edges that leaves the fewest units."""
+    groupings = [tie for tie in ties if not tie.links.edges]
+    return min(groupings, key=lambda tie: int(numbered(tie.links.nodes).max()), default=None)
