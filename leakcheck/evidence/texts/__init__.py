@@ -1,0 +1,1 @@
+"""Finds free text, and the texts that are copies of others or stand inside them."""

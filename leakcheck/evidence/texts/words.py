@@ -1,0 +1,171 @@
+"""Folds texts and turns their words and characters into numbers."""
+
+import string
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from leakcheck.arrays import Ints, Mask
+
+Hashes = NDArray[np.uint64]
+
+BLOCK_BYTES, BLOCK_TEXTS = 2**20, 2**13  # the arrays of one block stay in the processor's cache
+MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+SPACE = ord(" ")
+LOW_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], np.uint64)
+UNSPACED_LETTER = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+INVISIBLE = r"[\u00ad\u200b\u2060\ufeff]"
+WIDE_SPACE = r"[\x85\u1680\u2028\u2029]"  # those that NFKC leaves
+WIDE_PUNCTUATION = r"[\p{P}--\p{ASCII}]"
+ARITHMETIC_SIGNS = "+-*/=<>^%"
+
+
+def _ascii_folding(separators: str, signs: str) -> bytes:
+    """A table that lowers capitals, turns separators into spaces, and gives signs the codes below a space's."""
+    blanks = bytes(range(SPACE)) + separators.encode()
+    return bytes.maketrans(
+        string.ascii_uppercase.encode() + blanks + signs.encode(),
+        string.ascii_lowercase.encode() + b" " * len(blanks) + bytes(range(1, len(signs) + 1)),
+    )
+
+
+FOLD_ASCII = _ascii_folding("", "")
+STRIP_ASCII = _ascii_folding(string.punctuation, ARITHMETIC_SIGNS)
+
+
+@dataclass(frozen=True, eq=False)
+class Sequences:
+    """The hashes of several texts, end to end. Text `i` has those from `bounds[i]` up to `bounds[i + 1]`."""
+
+    hashes: Hashes
+    bounds: Ints
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return np.diff(self.bounds)
+
+    @property
+    def owners(self) -> Ints:
+        """The text of each hash."""
+        return np.repeat(np.arange(len(self)), self.sizes)
+
+    def where(self, is_kept: Mask) -> "Sequences":
+        kept = np.flatnonzero(is_kept)
+        return Sequences(self.hashes[kept], np.searchsorted(kept, self.bounds))
+
+    def only(self, texts: Ints) -> "Sequences":
+        """The same texts, all but these emptied."""
+        is_kept = np.zeros(len(self), bool)
+        is_kept[texts] = True
+        return Sequences(self.hashes[np.repeat(is_kept, self.sizes)], bounds_of(self.sizes * is_kept))
+
+    def reduced(self, operation: np.ufunc, values: Hashes) -> Hashes:
+        """For each text, an operation over `values`, which has one value for each hash. An empty text gives 0."""
+        totals = np.zeros(len(self), np.uint64)
+        is_filled = self.sizes > 0
+        totals[is_filled] = operation.reduceat(values, self.bounds[:-1][is_filled])
+        return totals
+
+
+def bounds_of(sizes: Ints) -> Ints:
+    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+
+
+def batches(sizes: Ints, limit: int) -> Iterator[slice]:
+    """Consecutive stretches whose sizes add up to about `limit`."""
+    starts = np.flatnonzero(np.diff(bounds_of(sizes)[:-1] // limit, prepend=-1))
+    return (slice(start, end) for start, end in pairwise([*starts.tolist(), len(sizes)]))
+
+
+def blocks(lengths: Ints) -> Iterator[slice]:
+    """Stretches of texts, of these lengths in bytes, to work on at once. None has more than BLOCK_TEXTS."""
+    # Once glibc has freed an array this large, it reuses the memory of smaller ones. Otherwise each block pays for
+    # fresh pages, which takes a quarter of the time.
+    np.empty(30 * BLOCK_BYTES, np.uint8)
+    return batches(np.maximum(lengths, BLOCK_BYTES // BLOCK_TEXTS), BLOCK_BYTES)
+
+
+def mix(values: Hashes) -> Hashes:
+    """Scramble in place, one to one."""
+    values *= MULTIPLIER
+    values ^= values >> np.uint64(32)
+    return values
+
+
+def words(texts: pl.Series) -> Sequences:
+    """What stands between spaces, after folding case and Unicode form."""
+    return _split(_unless_ascii(texts, _folded), FOLD_ASCII)
+
+
+def bare_words(texts: pl.Series) -> Sequences:
+    """Words without punctuation. An arithmetic sign is a word, and so is each letter of a script without spaces."""
+    return _split(_unless_ascii(texts, _folded_apart), STRIP_ASCII)
+
+
+def characters(texts: pl.Series) -> Sequences:
+    """The folded characters, with single spaces between words."""
+    folded = _unless_ascii(texts, _folded).str.replace_all(r"[\x00- ]{2,}|[\x00-\x1f]", " ").str.strip_chars(" ")
+    points = np.frombuffer(_joined(folded, "").translate(FOLD_ASCII).decode().encode("utf-32-le"), np.uint32)
+    return Sequences(mix(points.astype(np.uint64)), bounds_of(folded.str.len_chars().to_numpy()))
+
+
+def word_counts(texts: pl.Series) -> Ints:
+    """About how many words each text has. Two letters of a script without spaces make one."""
+    spaced = texts.str.count_matches(rf"[\w--{UNSPACED_LETTER}][\S--{UNSPACED_LETTER}]*")
+    return (spaced + texts.str.count_matches(UNSPACED_LETTER) // 2).to_numpy()
+
+
+def _unless_ascii(texts: pl.Series, change: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """ASCII is folded later, as bytes, which is far quicker."""
+    wide = np.flatnonzero(texts.str.len_bytes().to_numpy() != texts.str.len_chars().to_numpy())
+    return texts.clone().scatter(wide, change(texts.gather(wide))) if len(wide) else texts
+
+
+def _folded(texts: pl.Series) -> pl.Series:
+    plain = texts.str.replace_all(INVISIBLE, "").str.replace_all(WIDE_SPACE, " ")
+    return pl.Series([unicodedata.normalize("NFKC", text).casefold() for text in plain.to_list()])
+
+
+def _folded_apart(texts: pl.Series) -> pl.Series:
+    return _folded(texts).str.replace_all(WIDE_PUNCTUATION, " ").str.replace_all(UNSPACED_LETTER, " $0 ")
+
+
+def _joined(texts: pl.Series, separator: str) -> bytes:
+    return bytes(texts.str.join(separator).cast(pl.Binary).item())
+
+
+def _split(texts: pl.Series, folding: bytes) -> Sequences:
+    joined = b"".join([b" ", _joined(texts, " ").translate(folding), b" " * 8])
+    codes = np.frombuffer(joined, np.uint8)
+    is_letter = codes > SPACE
+    edges = np.flatnonzero(is_letter[1:] != is_letter[:-1])
+    starts, lengths = edges[::2] + 1, edges[1::2] - edges[::2]
+    if len(signs := np.flatnonzero(codes < SPACE)):
+        places = np.searchsorted(starts, signs)
+        starts, lengths = np.insert(starts, places, signs), np.insert(lengths, places, 1)
+    text_starts = bounds_of(texts.str.len_bytes().to_numpy() + 1)
+    return Sequences(_hashed(joined, starts, lengths), np.searchsorted(starts, text_starts))
+
+
+def _hashed(joined: bytes, starts: Ints, lengths: Ints) -> Hashes:
+    """Words are read eight bytes at a time, and most need one reading."""
+    octets = np.ndarray(len(joined) - 7, "<u8", joined, strides=(1,))
+    hashes = mix(octets[starts] & LOW_BYTES.take(lengths, mode="clip"))
+    long = np.flatnonzero(lengths > 8)
+    if len(long):
+        counts = (lengths[long] - 1) // 8
+        bounds = bounds_of(counts)
+        owners = np.repeat(long, counts)
+        offsets = 8 * (np.arange(1, len(owners) + 1) - np.repeat(bounds[:-1], counts))
+        rest = octets[starts[owners] + offsets] & LOW_BYTES.take(lengths[owners] - offsets, mode="clip")
+        hashes[long] += np.add.reduceat(mix(mix(rest) + offsets.astype(np.uint64)), bounds[:-1])
+    return hashes
