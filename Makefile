@@ -17,9 +17,11 @@ lint: $(VENV)/.developing
 	$(BIN)/mypy
 
 # The example data, the sample reports and the rule catalogue.
-generated: $(VENV)/.installed
+generated: $(VENV)/.developing
 	$(BIN)/python -m examples.generate
+	$(BIN)/python -m examples.search.make
 	$(BIN)/leakcheck rules --write rules
+	$(BIN)/python -m examples.browser
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -23,7 +23,7 @@ def write_data(story: Story) -> None:
 
 def write_report(story: Story) -> None:
     arguments = [
-        "audit",
+        story.command,
         f"examples/{story.name}/leaky.csv",
         *story.flags.split(),
         "--html",

@@ -15,6 +15,7 @@ class Story:
     flags: str  # the roles, the same for both forms
     rule: str  # what leaky.csv trips, and fixed.csv does not
     make: Callable[[np.random.Generator], dict[str, pl.DataFrame]]  # leaky.csv, fixed.csv and any side file
+    command: str = "audit"  # the one that runs the rule
 
 
 def split_by(table: pl.DataFrame, position: np.ndarray) -> pl.DataFrame:

@@ -10,7 +10,7 @@ MOST_ROWS, FEWEST_ROWS, MOST_CELLS = 20_000, 2_000, 4_000_000
 
 
 def sample_size(data: Dataset) -> int:
-    return min(MOST_ROWS, max(MOST_CELLS // len(data.kinds), FEWEST_ROWS))
+    return min(MOST_ROWS, max(MOST_CELLS // max(len(data.kinds) - len(data.assignment.columns), 1), FEWEST_ROWS))
 
 
 @shared

@@ -40,6 +40,7 @@ def write(outcome: Outcome, path: str | PathLike[str]) -> None:
 
 
 def _part(rule: str, matches: Matches, origins: Origins) -> pl.DataFrame:
+    matches = matches[matches.rows.argsort(kind="stable")]
     file, row = origins.locate(matches.rows)
     part = pl.DataFrame({"file": file, "row": row}).with_columns(rule=pl.lit(rule), split=pl.lit(matches.split))
     if matches.partners is None:

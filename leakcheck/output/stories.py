@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from leakcheck.results.chart import Chart
 from leakcheck.results.finding import Finding, Severity
 from leakcheck.results.outcome import Skipped
 
@@ -17,6 +18,16 @@ class Story:
     repeats: list[Finding] = field(default_factory=list)  # the same rule, in other splits or columns
     sequels: list["Story"] = field(default_factory=list)  # other rules, about rows that the lead already counts
 
+    @property
+    def charts(self) -> list[Chart]:
+        """The lead's pictures, and those of other columns in the same splits."""
+        beside = (each for each in self.repeats if each.splits == self.lead.splits)
+        return [chart for finding in (self.lead, *beside) for chart in finding.charts]
+
+    @property
+    def fixes(self) -> list[str]:
+        return list(dict.fromkeys(finding.fix for finding in (self.lead, *self.repeats) if finding.fix))
+
 
 def stories_of(findings: Sequence[Finding]) -> list[Story]:
     by_kind: dict[tuple[str, Severity], Story] = {}
@@ -25,10 +36,14 @@ def stories_of(findings: Sequence[Finding]) -> list[Story]:
         if story.lead is not finding:
             story.repeats.append(finding)
     told: list[Story] = []
-    for story in sorted(by_kind.values(), key=lambda each: (each.lead.severity.rank, -len(each.lead.matches or ()))):
+    for story in sorted(by_kind.values(), key=lambda each: (each.lead.severity.rank, -_held_out_rows(each.lead))):
         earlier = next((other for other in told if _covers(other.lead, story.lead)), None)
         (earlier.sequels if earlier else told).append(story)
     return told
+
+
+def _held_out_rows(finding: Finding) -> int:
+    return len(finding.matches) if finding.matches and finding.splits[1:] == (finding.matches.split,) else 0
 
 
 def _covers(wider: Finding, narrower: Finding) -> bool:

@@ -15,7 +15,7 @@ from leakcheck.results.table import ResultTable
 from leakcheck.wording import counted, printable, shortened
 
 COLOURS = {"error": "red", "warning": "yellow", "note": "cyan", "pass": "green"}
-MOST_REPEATS = 4
+MOST_REPEATS, MOST_FIXES = 4, 3
 
 
 def render(outcome: Outcome, *, colour: bool) -> str:
@@ -47,7 +47,7 @@ def _opening(outcome: Outcome, width: int) -> Iterator[str]:
     )
     if outcome.headline:
         yield _wrapped("", outcome.headline, width, 0)
-    context = [outcome.subject, outcome.extent, verdict.reach and verdict.tally]
+    context = [outcome.title, outcome.extent, verdict.reach and verdict.tally]
     yield style(_wrapped("", " · ".join(filter(None, context)), width, 2), dim=True)
 
 
@@ -62,8 +62,8 @@ def _story(story: Story, width: int, indent: int = 0) -> Iterator[str]:
         yield _wrapped(margin + style("  also: ", bold=True), repeat.message, width, indent + 8)
     if hidden := story.repeats[MOST_REPEATS:]:
         yield f"{margin}        and {counted(len(hidden), 'more finding')}; --format json lists them all"
-    if lead.fix and not is_brief:
-        yield _wrapped(margin + style("  fix: ", fg="green", bold=True), lead.fix, width, indent + 7)
+    for fix in () if is_brief else story.fixes[:MOST_FIXES]:
+        yield _wrapped(margin + style("  fix: ", fg="green", bold=True), fix, width, indent + 7)
     if story.sequels:
         yield style("  Among the same rows:", bold=True)
     for sequel in story.sequels:
@@ -125,7 +125,11 @@ def _closing(outcome: Outcome, width: int) -> Iterator[str]:
     if outcome.passed:
         yield _wrapped(style("Passed: ", fg="green", bold=True), ", ".join(outcome.passed), width, 2)
     not_checked = [f"{', '.join(rules)}: {reason}" for reason, rules in reasons_not_checked(outcome.skipped).items()]
-    for title, lines in (("Not checked:", not_checked), ("Assumed:", outcome.assumptions)):
+    for title, lines in (
+        ("Accepted:", outcome.acceptances),
+        ("Not checked:", not_checked),
+        ("Assumed:", outcome.assumptions),
+    ):
         if lines:
             yield style(title, bold=True)
             yield from (_wrapped("  ", line, width, 4) for line in lines)

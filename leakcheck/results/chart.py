@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-# A time is in microseconds since 1970 UTC, and a category is a string.
-AxisKind = Literal["number", "percent", "time", "category"]
+# A time is in microseconds since 1970 UTC, a category is a string, and a hidden axis only places things.
+AxisKind = Literal["number", "percent", "time", "category", "hidden"]
 
 
 @dataclass(frozen=True)

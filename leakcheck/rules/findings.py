@@ -6,10 +6,10 @@ from typing import Any
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.splits.assignment import Comparison
 from leakcheck.results.chart import Chart
+from leakcheck.results.finding import EXAMPLES as EXAMPLES
 from leakcheck.results.finding import Example, Finding, Matches, Severity
 from leakcheck.wording import portion
 
-EXAMPLES = 3
 RESPLIT = "`leakcheck split` writes such a split."
 
 

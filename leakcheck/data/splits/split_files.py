@@ -11,6 +11,7 @@ import polars as pl
 
 from leakcheck.arrays import Ints
 from leakcheck.data.formats.files import reading_errors, require_file
+from leakcheck.data.formats.layout import SEPARATORS
 from leakcheck.data.formats.side_files import read_side_table
 from leakcheck.data.inputs import named_path
 from leakcheck.data.keys import Key
@@ -56,7 +57,8 @@ def _members(loaded: Loaded, name: str | None, path: Path) -> Members:
     elif content is not None and not any(isinstance(item, dict) for item in content):
         table = _texts(content).to_frame("column_1")
     else:
-        table = read_side_table(path, loaded.kinds)
+        # A list of IDs has one column, and its IDs may hold spaces.
+        table = read_side_table(path, loaded.kinds, SEPARATORS if name or split_of_path(path) else SEPARATORS + " ")
     split_column = None if name else _split_column(table)
     if name := name or (None if split_column else split_of_path(path)):
         key = None if suffix == ".npy" and table.dtypes[0] != pl.String else loaded.columns.id

@@ -49,7 +49,7 @@ def _groups(data: Dataset) -> Iterator[Links]:
 
 def _ids(data: Dataset) -> Iterator[Links]:
     for identifier in identifiers(data):
-        if not identifier.restarts:
+        if not identifier.restarts and identifier.key != data.columns.series:
             yield Links(identifier.key.columns, entity_nodes(data, identifier.key), is_certain=identifier.is_certain)
 
 

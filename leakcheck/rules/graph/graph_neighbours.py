@@ -7,6 +7,7 @@ from leakcheck.evidence.neighbour_vote import neighbour_vote
 from leakcheck.results.finding import Finding, Severity
 from leakcheck.rules.definition import rule
 from leakcheck.rules.findings import RESPLIT, about_rows
+from leakcheck.rules.graph.crossing_picture import crossing_chart
 
 
 @rule("graph")
@@ -52,6 +53,7 @@ def graph_neighbours(data: Dataset, *, min_gain: float = 0.1) -> Iterator[Findin
             f"Split by community. {RESPLIT} If using neighbours is the task, give --transductive.",
             columns=links.columns,
             shown=[*links.columns, *data.columns.named_by("target")],
+            charts=[crossing_chart(links, comparison, matches)],
             hops=links.hops,
             vote=vote and asdict(vote),
         )

@@ -8,6 +8,7 @@ from leakcheck.evidence.timeline import against_start, clock_of, label_ends, lea
 from leakcheck.results.finding import Finding, Severity
 from leakcheck.rules.definition import rule
 from leakcheck.rules.findings import RESPLIT, about_rows
+from leakcheck.rules.time.picture import timeline_chart
 
 
 @rule("time")
@@ -56,6 +57,7 @@ def temporal_gap(data: Dataset) -> Iterator[Finding]:
                 f"{cause} the start of {comparison.held_out.name}.",
                 f"Drop these rows from {comparison.train.name}. {RESPLIT}",
                 columns=data.columns.named_by("time", "label_end"),
+                charts=[timeline_chart(data, comparison, float(-lead[in_embargo | ends_late].min()))],
                 in_embargo=int(in_embargo.sum()),
                 late_labels=int(ends_late.sum()),
             )

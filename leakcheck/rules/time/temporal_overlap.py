@@ -8,6 +8,7 @@ from leakcheck.evidence.timeline import against_start, clock_of, lead_over_start
 from leakcheck.results.finding import Finding, Severity
 from leakcheck.rules.definition import rule
 from leakcheck.rules.findings import RESPLIT, about_rows
+from leakcheck.rules.time.picture import timeline_chart
 
 
 @rule("time")
@@ -43,6 +44,7 @@ def _overlap(data: Dataset, comparison: Comparison) -> Finding | None:
         lead = lead_over_start(times(data), data, matches)
         if not (late := matches[lead >= 0]):
             continue
+        late = late.led_by(lead[lead >= 0])
         ties, is_across = int(np.count_nonzero(lead == 0)), bool(series) and not by_series
         first = f"the first {later} row" + (
             f" of {'another' if is_across else 'the same'} {series.spec}" if series else ""
@@ -60,6 +62,7 @@ def _overlap(data: Dataset, comparison: Comparison) -> Finding | None:
             f"Cut between two times: train on what is before, and hold out what is after. {RESPLIT}",
             columns=clock.columns,
             shown=data.columns.named_by("time", "series"),
+            charts=[timeline_chart(data, comparison)],
             ties=ties,
             across_series=is_across,
         )
