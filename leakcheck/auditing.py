@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from leakcheck.baseline.comparing import less_baseline
+from leakcheck.baseline.subjects import DataRows
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.opening import open_dataset
 from leakcheck.data.splits.assignment import Assignment
@@ -16,6 +18,7 @@ from leakcheck.data.splits.finding import find_assignment
 from leakcheck.data.splits.loaded import Loaded
 from leakcheck.data.splits.names import is_fold
 from leakcheck.data.splits.splitter import from_splitter
+from leakcheck.errors import InputError
 from leakcheck.report import Report
 from leakcheck.results.finding import Severity
 from leakcheck.results.outcome import Judgements
@@ -60,17 +63,22 @@ def report_on(
 ) -> Report:
     """`data` is what the user gave, so that the report can spell out commands."""
     source, sizes = dataset.assignment.source, dataset.assignment.sizes
+    paths = path_arguments(data)
     if source == "simulated":  # a split that nobody made proves no leak
         capped = [
             replace(each, severity=Severity.WARNING) if each.severity is Severity.ERROR else each
             for each in judgements.findings
         ]
         judgements = replace(judgements, findings=capped)
+        if settings.update_baseline:
+            raise InputError("the data has no split, so there is nothing to record in a baseline")
+    else:
+        judgements = less_baseline(judgements, settings, DataRows(paths, dataset))
     leaks = any(
         each.severity is Severity.ERROR and rule_named(each.rule).family in MENDED_BY_SPLITTING
         for each in judgements.findings
     )
-    arguments = _arguments(data)
+    arguments = shlex.join(paths)
     return Report(
         judgements=judgements,
         subject=arguments or listed(dataset.origins.names, 3),
@@ -92,7 +100,7 @@ def _extent(sizes: Mapping[str, int]) -> str:
     return ", ".join(([listed(named) + " rows"] if named else []) + ([counted(len(folds), "fold")] if folds else []))
 
 
-def _arguments(data: Any) -> str:
+def path_arguments(data: Any) -> list[str]:
     """The data as it is typed in a shell, or nothing if it is not all files."""
     items: Sequence[tuple[str, Any]]
     if isinstance(data, Mapping):
@@ -104,8 +112,8 @@ def _arguments(data: Any) -> str:
     else:
         items = [("", item) for item in (data if isinstance(data, list | tuple) else [data])]
     if not all(isinstance(item, str | os.PathLike) for _, item in items):
-        return ""
-    return shlex.join(prefix + os.fspath(item) for prefix, item in items)
+        return []
+    return [prefix + os.fspath(item) for prefix, item in items]
 
 
 def _split_command(arguments: str, settings: DataSettings) -> str:

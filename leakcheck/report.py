@@ -1,12 +1,13 @@
 """The object that the Python interface returns."""
 
 from os import PathLike
-from typing import Any
+from typing import Any, Self
 
 from leakcheck.errors import unknown
 from leakcheck.output import as_json, rows, terminal
 from leakcheck.output.files import write_text
 from leakcheck.output.verdict import verdict_of
+from leakcheck.results import redaction
 from leakcheck.results.outcome import Outcome
 
 
@@ -16,10 +17,15 @@ class Report(Outcome):
     def rows(self, rule: str | None = None) -> Any:
         """The affected rows of one rule, or of all, as the kind of frame that was audited."""
         known = [*(each.rule for each in self.findings), *self.passed, *(each.rule for each in self.skipped)]
+        known += [each.finding.rule for each in self.accepted]
         if rule is not None and rule not in known:
             raise unknown("rule", rule, known, "this report")
         table = rows.table(self, rule)
         return self.origins.like_input(table) if self.origins else table
+
+    def redacted(self) -> Self:
+        """The same report without cell values, to print or to send."""
+        return redaction.redacted(self)
 
     def to_dict(self) -> dict[str, Any]:
         return as_json.to_dict(self)
@@ -32,6 +38,11 @@ class Report(Outcome):
         if path is not None:
             write_text(path, page, self.inputs)
         return page
+
+    def _repr_html_(self) -> str:
+        from leakcheck.output import html
+
+        return html.embedded(self)
 
     def __str__(self) -> str:
         return terminal.render(self, colour=False)

@@ -4,7 +4,7 @@ A command's options are a dataclass that inherits the sets it needs. This module
 """
 
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import Field, dataclass, field, fields
 from typing import Any, Self
 
@@ -32,7 +32,7 @@ class Settings:
             if name not in declared:
                 raise unknown("option", key, declared)
             if value is not None:
-                values[name] = _checked(declared[name], value)
+                values[name] = checked(declared[name], value)
         return cls(**values)
 
     def flags(self, only: "type[Settings] | None" = None) -> str:
@@ -48,10 +48,10 @@ class Settings:
         return shlex.join(words)
 
 
-def _checked(declared: "Field[Any]", value: Any) -> Any:
+def checked(declared: "Field[Any]", value: Any) -> Any:
     if isinstance(declared.default, tuple):
         if isinstance(value, Mapping):
-            return tuple(f"{key}={item}" for key, item in value.items())
+            return tuple(_assignments(value))
         return tuple(value) if isinstance(value, list | tuple | set) else (value,)
     choices: Iterable[str] = declared.metadata["choices"]
     if choices and value not in choices:
@@ -60,6 +60,15 @@ def _checked(declared: "Field[Any]", value: Any) -> Any:
     if not isinstance(value, expected):
         raise InputError(f"{flag(declared.name)} takes a value like {declared.default!r}, not {value!r}")
     return value
+
+
+def _assignments(table: Mapping[Any, Any]) -> Iterator[str]:
+    """`{"a": {"b": 1}}` as the flag would give it: `a.b=1`."""
+    for key, item in table.items():
+        if isinstance(item, Mapping):
+            yield from (f"{key}.{each}" for each in _assignments(item))
+        else:
+            yield f"{key}={item}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,6 +101,7 @@ class Roles(Settings):
     radius: Any = option("DISTANCE", "Places within this are neighbours, such as 5km or 200m.")
     image: Any = option("COL", "Paths to images.")
     embedding: Any = option("COL", "Vectors: a list column, or an .npy file with one for each row.")
+    embedding_threshold: float = option("COSINE", "The cosine similarity from which two vectors are near copies.", 0.98)
     subgroup: tuple[Any, ...] = option("COL", "A population that each split must represent. Repeatable.", ())
     exclude: tuple[Any, ...] = option("COL", "Not a model input. Repeatable.", ())
 
@@ -133,7 +143,14 @@ class Choice(Settings):
     threshold: tuple[str, ...] = option(
         "RULE.OPTION=N", "Change a rule's option; `leakcheck explain RULE` lists them. Repeatable.", ()
     )
+    severity: tuple[str, ...] = option(
+        "RULE=LEVEL", "Report a rule or family as error, warning or note. Repeatable.", ()
+    )
+    ignore: tuple[Any, ...] = option("RULE[:COL]=REASON", "Accept a rule's findings, and say why. Repeatable.", ())
     fail_on: str = option("", "The least severity that fails.", "error", choices=("error", "warning", "note"))
+    baseline: Any = option("FILE", "Fail only on what this file does not already record.")
+    update_baseline: bool = option("", "Record today's findings in the --baseline file.", False)
+    name: str | None = option("NAME", "What the configuration and the baseline call this check. [default: its files]")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -144,3 +161,13 @@ class DataSettings(Scale, Reading, GivenSplit, Roles):
 @dataclass(frozen=True, kw_only=True)
 class AuditSettings(Choice, DataSettings):
     """The options of `leakcheck audit`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutputSettings(Settings):
+    """What becomes of a report."""
+
+    format: str = option("", "What to print.", "text", choices=("text", "json", "sarif", "junit", "github", "markdown"))
+    html: str | None = option("FILE", "Also write a self-contained HTML report.")
+    rows: str | None = option("FILE", "Also write every affected row as CSV.")
+    redact: bool = option("", "Leave cell values out of the terminal, JSON and HTML.", False)

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -15,8 +15,21 @@ from leakcheck.version import __version__
 SCHEMA = 1
 
 
-def render(outcome: Outcome) -> str:
-    return json.dumps(to_dict(outcome), indent=2) + "\n"
+def render(outcomes: Sequence[Outcome]) -> str:
+    return json.dumps(to_dict(outcomes[0]) if len(outcomes) == 1 else _together(outcomes), indent=2) + "\n"
+
+
+def _together(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    """Several checks. What reads `ok`, `findings`, `passed` and `skipped` of one report can read this too."""
+    reports: list[dict[str, Any]] = [{"check": outcome.title} | to_dict(outcome) for outcome in outcomes]
+    merged = {
+        key: [{"check": report["check"]} | each for report in reports for each in report[key]]
+        for key in ("findings", "skipped", "accepted")
+    }
+    found = {each["rule"] for each in merged["findings"] + merged["accepted"]}
+    passed = dict.fromkeys(rule for outcome in outcomes for rule in outcome.passed if rule not in found)
+    is_ok = all(outcome.ok for outcome in outcomes)
+    return {"schema": SCHEMA, "version": __version__, "ok": is_ok, **merged, "passed": list(passed), "checks": reports}
 
 
 def to_dict(outcome: Outcome) -> dict[str, Any]:
@@ -24,13 +37,15 @@ def to_dict(outcome: Outcome) -> dict[str, Any]:
         "schema": SCHEMA,
         "version": __version__,
         "ok": outcome.ok,
+        "could_not_check": outcome.obstacle,
         "split_source": outcome.split_source,
         "splits": outcome.splits,
         **outcome.sections,
         "findings": [_finding(finding) for finding in outcome.findings],
         "passed": outcome.passed,
         "skipped": [{"rule": skip.rule, "reason": skip.reason} for skip in outcome.skipped],
-        "assumptions": outcome.assumptions,
+        "accepted": [_finding(each.finding) | {"reason": each.reason} for each in outcome.accepted],
+        "assumptions": [*outcome.assumptions, *outcome.judgements.remarks],
         "remedy": outcome.remedy or None,
     }
     return {key: _plain(value) for key, value in report.items()}

@@ -11,6 +11,7 @@ from leakcheck.arrays import Ints
 from leakcheck.results.chart import Chart
 from leakcheck.results.finding import Finding, Severity
 from leakcheck.results.table import ResultTable
+from leakcheck.wording import counted
 
 
 class Origins(Protocol):
@@ -31,18 +32,30 @@ class Skipped:
 
 
 @dataclass(frozen=True)
+class Accepted:
+    """A finding that does not count, because it is ignored or in the baseline."""
+
+    finding: Finding
+    reason: str
+
+
+@dataclass(frozen=True)
 class Judgements:
-    """How each chosen rule ended: with findings, passed, or skipped."""
+    """How each chosen rule ended: with findings (which may be accepted), passed, or skipped."""
 
     findings: Sequence[Finding]
     passed: Sequence[str]
     skipped: Sequence[Skipped]
+    accepted: Sequence[Accepted] = ()
+    remarks: Sequence[str] = ()  # on the ignores and the baseline themselves
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Outcome:
     judgements: Judgements
     subject: str  # what was checked, such as a file's name
+    name: str = ""  # what the configuration calls the check
+    failure: str = ""  # why the check as a whole could not be made
     extent: str = ""  # how much of it, such as "800 train and 200 test rows"
     headline: str = ""  # one sentence that belongs beside the verdict
     command: str = ""  # repeats the run
@@ -58,6 +71,10 @@ class Outcome:
     inputs: Sequence[Path] = ()  # the files that were read, which no output may replace
 
     @property
+    def title(self) -> str:
+        return self.name or self.subject
+
+    @property
     def findings(self) -> list[Finding]:
         return list(self.judgements.findings)
 
@@ -70,15 +87,30 @@ class Outcome:
         return list(self.judgements.skipped)
 
     @property
+    def accepted(self) -> list[Accepted]:
+        return list(self.judgements.accepted)
+
+    @property
+    def acceptances(self) -> list[str]:
+        """A sentence for each reason for which a rule's findings were accepted, and then the remarks."""
+        by_reason: dict[tuple[str, Severity, str], list[Finding]] = {}
+        for each in self.accepted:
+            by_reason.setdefault((each.finding.rule, each.finding.severity, each.reason), []).append(each.finding)
+        sentences = [f"{rule}, {_size(found)}: {reason}" for (rule, _, reason), found in by_reason.items()]
+        return [*sentences, *self.judgements.remarks]
+
+    @property
     def simulated(self) -> bool:
         return self.split_source == "simulated"
 
     @property
     def obstacle(self) -> str | None:
         """Why this is no complete check, if it is not."""
+        if self.failure:
+            return self.failure
         if crashed := [skip for skip in self.skipped if skip.crashed]:
             return "; ".join(f"{skip.rule} {skip.reason}" for skip in crashed)
-        if not self.findings and not self.passed:
+        if not self.findings and not self.passed and not self.accepted:
             reasons = dict.fromkeys(skip.reason for skip in self.skipped)
             return f"nothing to check: {'; '.join(reasons) or 'no rule is selected'}"
         return None
@@ -87,9 +119,17 @@ class Outcome:
     def exit_code(self) -> int:
         if self.obstacle:
             return 2
-        return int(any(finding.severity.rank <= self.fail_on.rank for finding in self.findings))
+        return int(any(map(self.fails_on, self.findings)))
+
+    def fails_on(self, finding: Finding) -> bool:
+        return finding.severity.rank <= self.fail_on.rank
 
     @property
     def ok(self) -> bool:
         """Whether the check was complete and nothing reached `fail_on`. Data with no split is never ok."""
         return self.exit_code == 0 and not self.simulated
+
+
+def _size(findings: Sequence[Finding]) -> str:
+    rows = sum(each.rows or 0 for each in findings)
+    return counted(len(findings), findings[0].severity) + (f" on {counted(rows, 'row')}" if rows else "")

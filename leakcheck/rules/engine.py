@@ -1,31 +1,47 @@
 """Chooses rules and runs them on evidence."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from leakcheck.errors import InputError, NotChecked, unknown
 from leakcheck.progress import announce
-from leakcheck.results.finding import Finding
-from leakcheck.results.outcome import Judgements, Skipped
-from leakcheck.rules.definition import Rule
+from leakcheck.results.finding import Finding, Severity
+from leakcheck.results.outcome import Accepted, Judgements, Skipped
+from leakcheck.rules.definition import Check, Rule
+from leakcheck.rules.policy import Ignore, ignores, rules_meant, severities
 from leakcheck.rules.registry import all_rules, rule_named
 from leakcheck.settings import Choice
 
 
+@dataclass(frozen=True)
+class ChosenRule(Rule):
+    ignores: Sequence[Ignore] = ()
+
+
+def selected(choice: Choice, *commands: str) -> list[Rule]:
+    wanted = (rules_meant(choice.select) if choice.select else set(all_rules())) - rules_meant(choice.skip)
+    return [rule for name, rule in all_rules().items() if name in wanted and rule.command in commands]
+
+
 def choose(choice: Choice, *commands: str) -> list[Rule]:
     """The selected rules of these commands, with their options set. Call it first: a typo then fails at once."""
-    wanted = (_expand(choice.select) if choice.select else set(all_rules())) - _expand(choice.skip)
-    options = _options(choice.threshold)
-    chosen = [
-        replace(rule, check=partial(rule.check, **options.get(name, {})))
-        for name, rule in all_rules().items()
-        if name in wanted and rule.command in commands
-    ]
+    options, levels, ignored = _options(choice.threshold), severities(choice.severity), list(ignores(choice.ignore))
+    if choice.update_baseline and choice.baseline is None:
+        raise InputError("--update-baseline needs --baseline FILE, or `baseline` in the configuration")
+    chosen: list[Rule] = []
+    for rule in selected(choice, *commands):
+        check = partial(_regraded, partial(rule.check, **options.get(rule.name, {})), levels.get(rule.name, {}))
+        own = [each for each in ignored if rule.name in each.rules]
+        chosen.append(ChosenRule(**vars(replace(rule, check=check)), ignores=own))
     if not chosen:
         raise InputError(f"--select and --skip leave no rule of `leakcheck {commands[-1]}`; see `leakcheck rules`")
     return chosen
+
+
+def _regraded(check: Check, levels: Mapping[Severity, Severity], evidence: Any) -> list[Finding]:
+    return [replace(each, severity=levels.get(each.severity, each.severity)) for each in check(evidence)]
 
 
 def judge(rules: Sequence[Rule], evidence: Any) -> Judgements:
@@ -46,18 +62,21 @@ def judge(rules: Sequence[Rule], evidence: Any) -> Judgements:
             findings += found
             if not found:
                 passed.append(rule.name)
-    return Judgements(sorted(findings, key=lambda finding: finding.severity.rank), passed, skipped)
+    ignored = dict.fromkeys(each for rule in rules if isinstance(rule, ChosenRule) for each in rule.ignores)
+    return _less(list(ignored), Judgements(sorted(findings, key=lambda each: each.severity.rank), passed, skipped))
 
 
-def _expand(selectors: Iterable[str]) -> set[str]:
-    rules = all_rules().values()
-    names = set()
-    for selector in filter(None, (part.strip() for each in selectors for part in each.split(","))):
-        meant = {rule.name for rule in rules if selector.lower() in (rule.name, rule.family)}
-        if not meant:
-            raise unknown("rule or family", selector, [*all_rules(), *(rule.family for rule in rules)])
-        names |= meant
-    return names
+def _less(ignored: Sequence[Ignore], judgements: Judgements) -> Judgements:
+    """Move the ignored findings to the accepted ones."""
+    standing, accepted = [], []
+    for finding in judgements.findings:
+        if ignore := next((each for each in ignored if each.covers(finding)), None):
+            accepted.append(Accepted(finding, ignore.reason))
+        else:
+            standing.append(finding)
+    idle = [each for each in ignored if not any(map(each.covers, judgements.findings))]
+    remarks = [f"The ignore of {each} matches no finding here." for each in idle]
+    return replace(judgements, findings=standing, accepted=accepted, remarks=remarks)
 
 
 def _options(thresholds: Iterable[str]) -> dict[str, dict[str, Any]]:

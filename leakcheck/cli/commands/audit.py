@@ -4,18 +4,22 @@ from typing import Any
 
 import click
 
-from leakcheck.cli.options import given, options_of
-from leakcheck.cli.reporting import Outputs, deliver
-from leakcheck.cli.status import showing_progress
+from leakcheck.cli.options import options_of
+from leakcheck.cli.project import check_and_deliver, configuration_options
+from leakcheck.cli.reporting import Outputs
+from leakcheck.project.check import KINDS
 from leakcheck.settings import AuditSettings
 
 
 @click.command()
-@click.argument("data", nargs=-1, required=True)
+@click.argument("data", nargs=-1)
 @options_of(AuditSettings)
 @options_of(Outputs)
+@configuration_options
 def audit(data: tuple[str, ...], **options: Any) -> None:
     """Check a dataset and its split for leaks.
+
+    With no DATA, check every dataset and log in the project's configuration.
 
     \b
     leakcheck audit data.csv --group author --time date
@@ -23,9 +27,4 @@ def audit(data: tuple[str, ...], **options: Any) -> None:
     leakcheck audit train=a.csv 'test=b-*.parquet'
     leakcheck audit data/
     """
-    from leakcheck import auditing
-
-    outputs = Outputs.take(options)
-    with showing_progress():
-        report = auditing.audit(list(data), **given(options))
-    deliver(report, outputs)
+    check_and_deliver(data, KINDS, options)

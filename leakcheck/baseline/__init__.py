@@ -1,0 +1,1 @@
+"""Known findings, recorded so that only new ones fail."""

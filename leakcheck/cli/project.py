@@ -1,0 +1,45 @@
+"""What the commands that read the configuration share."""
+
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+import click
+
+from leakcheck.cli.options import Command, given
+from leakcheck.cli.reporting import deliver, deliver_all, guard_errors
+from leakcheck.cli.status import showing_progress
+from leakcheck.project import planning
+from leakcheck.project.check import Kind
+from leakcheck.project.configuration import Configuration, find
+
+
+def configuration_options(command: Command) -> Command:
+    command = click.option("--no-config", is_flag=True, help="Read no configuration.")(command)
+    return click.option(
+        "--config", metavar="FILE", help="The configuration. [default: the nearest leakcheck.toml or pyproject.toml]"
+    )(command)
+
+
+def take_configuration(options: dict[str, Any]) -> Configuration | None:
+    """Remove --config and --no-config from a command's options, and act on them."""
+    path, is_refused = options.pop("config"), options.pop("no_config")
+    if path and is_refused:
+        raise click.UsageError("give --config or --no-config, not both")
+    return None if is_refused else find(path)
+
+
+def check_and_deliver(paths: Sequence[str], kinds: Sequence[Kind], options: dict[str, Any]) -> NoReturn:
+    """Check the paths as the first kind. With no paths, run the configured checks of all these kinds."""
+    from leakcheck.project import running
+
+    configuration = take_configuration(options)
+    if paths:
+        check = planning.named(configuration, kinds[0], paths, given(options))
+        guard_errors(check.outputs)
+        with showing_progress():
+            report = running.run(check)
+        deliver(report, check.outputs)
+    checks = running.with_rules(planning.configured(configuration, kinds, given(options)))
+    with showing_progress():
+        results = [(running.run_unattended(each), each.outputs) for each in checks]
+    deliver_all(results)

@@ -1,0 +1,1 @@
+"""leakcheck in a repository: its configuration, and the checks that it lists."""

@@ -1,0 +1,1 @@
+"""`leakcheck init`: looks at a repository and proposes its configuration."""
