@@ -1,26 +1,25 @@
 """The executor for data that does not fit in memory: chunks and keys wait in a temporary folder."""
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import polars as pl
 
-from leakcheck.execution.executor import KEY, Executor, Result, Task
+from leakcheck.execution.buckets import bucket_count, dealt
+from leakcheck.execution.executor import Executor, Result, Task
 from leakcheck.execution.threads import in_threads
 
 THREADS = 2  # each holds a chunk, so more would outgrow the budget
-MOST_BUCKETS = 1024
-BUCKET = "__bucket__"
 
 
 class Spilling(Executor):
     def __init__(self, chunk_bytes: int) -> None:
         super().__init__(chunk_bytes)
         self._folder: TemporaryDirectory[str] | None = None
-        self._numbers = count()
+        self._numbers = itertools.count()
 
     def keep(self, chunk: pl.DataFrame) -> Path:
         path = self._new_path()
@@ -37,11 +36,11 @@ class Spilling(Executor):
         for keyed in self.run(tasks):
             if not buckets:
                 empty = keyed.clear()
-                wanted = int(keyed.estimated_size()) * len(tasks) // self.chunk_bytes + 2
-                buckets = [_Bucket(self._new_path()) for _ in range(min(wanted, MOST_BUCKETS))]
-            numbered = keyed.with_columns((pl.col(KEY).hash() % len(buckets)).alias(BUCKET))
-            for (number,), piece in numbered.partition_by(BUCKET, as_dict=True, include_key=False).items():
-                buckets[number].append(piece)
+                count = bucket_count(int(keyed.estimated_size()) * len(tasks), self.chunk_bytes)
+                buckets = [_Bucket(self._new_path()) for _ in range(count)]
+            for bucket, piece in zip(buckets, dealt(keyed, len(buckets)), strict=True):
+                if len(piece):
+                    bucket.append(piece)
         for bucket in buckets:
             yield resolve(pl.concat([empty, *bucket.drain()]))
 
