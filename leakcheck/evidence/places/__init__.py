@@ -1,0 +1,1 @@
+"""Rows that are places on the globe."""

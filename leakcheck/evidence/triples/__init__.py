@@ -1,0 +1,1 @@
+"""Rows that are themselves the edges of a graph."""

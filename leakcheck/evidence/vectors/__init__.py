@@ -1,0 +1,1 @@
+"""Rows that are vectors, and the search for near ones."""
