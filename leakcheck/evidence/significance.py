@@ -34,3 +34,10 @@ def binomial_tail(count: float, trials: float, chance: float) -> float:
     ways = math.lgamma(trials + 1) - math.lgamma(count + 1) - math.lgamma(trials - count + 1)
     exactly = math.exp(ways + count * math.log(chance) + (trials - count) * math.log1p(-chance))
     return min(exactly / (1 - (trials - count) * chance / ((count + 1) * (1 - chance))), 1.0)
+
+
+def variance_ratio_tail(ratio: float, upper_freedom: float, lower_freedom: float) -> float:
+    """Of the F distribution, by Paulson's cube root."""
+    upper, lower, root = 2 / (9 * upper_freedom), 2 / (9 * lower_freedom), max(ratio, 0) ** (1 / 3)
+    z = ((1 - lower) * root - (1 - upper)) / math.sqrt(upper + lower * root**2)
+    return math.erfc(z / math.sqrt(2)) / 2

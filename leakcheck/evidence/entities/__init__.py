@@ -1,0 +1,1 @@
+"""Finds entities that nobody declared: candidates, a sample of each, and how far its rows agree."""
