@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from leakcheck.arrays import Ints
-from leakcheck.evidence.texts.words import MULTIPLIER, Hashes, Sequences, batches, bounds_of
+from leakcheck.evidence.texts.words import MULTIPLIER, Hashes, Sequences, batches, bounds_of, expanded
 
 FEWEST_WORDS = 8
 BASES = (int(MULTIPLIER), 0xD1342543DE82EF95)
@@ -96,8 +96,8 @@ class Passages:
         firsts = self.length_bounds[opened]
         counts = self.length_bounds[opened + 1] - firsts
         for batch in batches(counts, TRIES_AT_ONCE):
-            tries = np.repeat(np.arange(batch.start, batch.stop), counts[batch])
-            steps = np.arange(len(tries)) - np.repeat(bounds_of(counts[batch])[:-1], counts[batch])
+            tries, steps = expanded(counts[batch])
+            tries += batch.start
             start, length, text = starts[tries], self.lengths[firsts[tries] + steps], owners[tries]
             fitting = np.flatnonzero(start + length <= texts.bounds[text + 1])
             found, passages = self.keys.find(key.of(start[fitting], length[fitting]))

@@ -80,6 +80,12 @@ def bounds_of(sizes: Ints) -> Ints:
     return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
 
 
+def expanded(counts: Ints) -> tuple[Ints, Ints]:
+    """Every pair of a position and a step below its count."""
+    owners = np.repeat(np.arange(len(counts)), counts)
+    return owners, np.arange(len(owners)) - bounds_of(counts)[owners]
+
+
 def batches(sizes: Ints, limit: int) -> Iterator[slice]:
     """Consecutive stretches whose sizes add up to about `limit`."""
     starts = np.flatnonzero(np.diff(bounds_of(sizes)[:-1] // limit, prepend=-1))
@@ -157,15 +163,21 @@ def _split(texts: pl.Series, folding: bytes) -> Sequences:
 
 
 def _hashed(joined: bytes, starts: Ints, lengths: Ints) -> Hashes:
-    """Words are read eight bytes at a time, and most need one reading."""
+    """Words are read eight bytes at a time, and few need more than two readings."""
     octets = np.ndarray(len(joined) - 7, "<u8", joined, strides=(1,))
-    hashes = mix(octets[starts] & LOW_BYTES.take(lengths, mode="clip"))
+
+    def read(positions: Ints, remaining: Ints) -> Hashes:
+        return mix(octets[positions] & LOW_BYTES.take(remaining, mode="clip"))
+
+    hashes = read(starts, lengths)
     long = np.flatnonzero(lengths > 8)
-    if len(long):
-        counts = (lengths[long] - 1) // 8
-        bounds = bounds_of(counts)
-        owners = np.repeat(long, counts)
-        offsets = 8 * (np.arange(1, len(owners) + 1) - np.repeat(bounds[:-1], counts))
-        rest = octets[starts[owners] + offsets] & LOW_BYTES.take(lengths[owners] - offsets, mode="clip")
-        hashes[long] += np.add.reduceat(mix(mix(rest) + offsets.astype(np.uint64)), bounds[:-1])
+    starts, lengths = starts[long], lengths[long]
+    rests = read(starts + 8, lengths - 8)
+    if len(longer := np.flatnonzero(lengths > 16)):
+        counts = (lengths[longer] - 9) // 8
+        owners, steps = expanded(counts)
+        owners, offsets = longer[owners], 16 + 8 * steps
+        pieces = read(starts[owners] + offsets, lengths[owners] - offsets)
+        rests[longer] += np.add.reduceat(mix(pieces + offsets.astype(np.uint64)), bounds_of(counts)[:-1])
+    hashes[long] += mix(rests)
     return hashes
