@@ -12,7 +12,7 @@ from leakcheck.evidence.features import is_classification
 from leakcheck.evidence.labels import classes, levels_of, target_values
 from leakcheck.evidence.links.link import Links
 from leakcheck.evidence.sharing import shared
-from leakcheck.evidence.timeline import label_ends, times
+from leakcheck.evidence.timeline import clock_of, label_ends, times
 from leakcheck.splitting.ties import Tie, ties_among
 from leakcheck.wording import listed
 
@@ -31,9 +31,16 @@ class Timeline:
 
     def is_clear_of(self, start: float | Floats) -> Mask:
         """The rows that may be trained on when the held-out period starts then."""
+        return (self.times < start) & ~self.is_in_gap_before(start) & ~self.ends_after(start)
+
+    def is_in_gap_before(self, start: float | Floats) -> Mask:
         lead = self.times - start
-        is_clear = (lead < 0) & (lead <= -self.gap)
-        return np.asarray(is_clear if self.label_ends is None else is_clear & ~(self.label_ends >= start))
+        return (-self.gap < lead) & (lead < 0)
+
+    def ends_after(self, start: float | Floats) -> Mask:
+        if self.label_ends is None:
+            return np.zeros(len(self.times), bool)
+        return (self.label_ends >= start) & np.isfinite(start)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,13 +69,11 @@ def constraints_of(data: Dataset, links: Sequence[tuple[str, Links]]) -> Constra
     ties = ties_among([Tie(_name(rule, each), each) for rule, each in links], slice(None))
     binding = [tie for tie in ties if tie.links.is_certain]
     doubtful = [tie for tie in ties if not tie.links.is_certain and not any(_same(tie, each) for each in binding)]
-    return Constraints(len(data), binding, doubtful, strata_of(data), timeline_of(data))
+    return Constraints(len(data), binding, doubtful, strata_of(data), timeline_of(data) if data.clock else None)
 
 
-def timeline_of(data: Dataset) -> Timeline | None:
-    if data.clock is None:
-        return None
-    gap = 0.0 if data.settings.gap is None else data.clock.span(data.settings.gap)
+def timeline_of(data: Dataset) -> Timeline:
+    gap = 0.0 if data.settings.gap is None else clock_of(data).span(data.settings.gap)
     return Timeline(times(data), label_ends(data), gap)
 
 

@@ -23,7 +23,7 @@ def winners(counts: Ints | Floats, settled: Ints | Floats, shares: Floats, seed:
     """The period of each contested group, and the sizes that result. `settled` holds the rows of no such group."""
     if not counts.size:
         return np.zeros(0, np.int64), settled.astype(np.float64)
-    bids: Floats = counts * (1 + JITTER * uniform(counts.size, seed).reshape(counts.shape))
+    bids = counts.astype(np.float64) * (1 + JITTER * uniform(counts.size, seed).reshape(counts.shape))
     rows = int(counts.sum() + settled.sum())
     results: list[tuple[float, int, Ints, Floats]] = []
     for _ in range(ROUNDS):

@@ -11,7 +11,7 @@ from leakcheck.splitting.boundaries import readmitted, separated
 from leakcheck.splitting.sizes import NOWHERE
 from leakcheck.splitting.ties import Tie, numbered, widest_grouping
 
-ROUNDING = 1e-6  # METIS refuses shares that add up to a hair above one
+SHARE_STEPS = 2**20  # in such steps, shares add up to exactly one, as METIS requires
 SMALLEST_PART = 0.002
 SMALL_GRAPH, CUTS_OF_SMALL_GRAPH = 100_000, 4
 
@@ -85,12 +85,13 @@ class Web:
 
         if len(shares) == 1:
             return np.zeros(self.vertices, np.int64)
+        bounds = np.round(np.cumsum(shares) / shares.sum() * SHARE_STEPS) / SHARE_STEPS
         partition = pymetis.part_graph(
             len(shares),
             pymetis.CSRAdjacency(self._graph.indptr, self._graph.indices),
-            vweights=sum(np.bincount(vertices, minlength=self.vertices) for _, vertices in self._stands),
+            vweights=np.bincount(np.concatenate([each for _, each in self._stands]), minlength=self.vertices),
             eweights=self._graph.data,
-            tpwgts=(shares / shares.sum() * (1 - ROUNDING)).tolist(),
+            tpwgts=np.diff(bounds, prepend=0).tolist(),
             recursive=True,
             options=pymetis.Options(seed=seed % 2**31, ncuts=CUTS_OF_SMALL_GRAPH if self.edges <= SMALL_GRAPH else 1),
         )

@@ -1,6 +1,7 @@
 """Says why rows were dropped, and which constraint leaves no split."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -11,34 +12,53 @@ from leakcheck.splitting.sizes import NOWHERE, sizes_of
 from leakcheck.splitting.ties import Tie, units_of
 from leakcheck.wording import counted, listed
 
-NO_TIME, TOO_LATE, IN_GAP, LATE_LABEL = "no-time", "temporal-overlap", "gap", "label-end"
+NO_TIME, TOO_LATE, IN_GAP, LATE_LABEL, NO_SPLIT = "no-time", "temporal-overlap", "gap", "label-end", "no-split"
+REASONS = {
+    NO_TIME: "with no time, which could lie in any split's future",
+    TOO_LATE: "dated at or after the start of a later split",
+    IN_GAP: "inside the gap before a later split",
+    LATE_LABEL: "with a label that ends in a later split",
+    NO_SPLIT: "in no split to begin with",
+}
+
+
+@dataclass
+class Blame:
+    """How many rows each constraint cost. A row counts once, for the first that applies."""
+
+    left: Mask  # the rows that can still be blamed
+    causes: dict[str, int] = field(default_factory=dict)
+
+    def note(self, cause: str, rows: Mask) -> None:
+        if count := int(np.count_nonzero(self.left & rows)):
+            self.causes[cause] = self.causes.get(cause, 0) + count
+            self.left = self.left & ~rows
+
+
+def reason(cause: str) -> str:
+    return REASONS.get(cause, f"linked to another split ({cause})")
+
+
+def described(causes: Mapping[str, int]) -> str:
+    return "; ".join(f"{count:,} {reason(cause)}" for cause, count in causes.items())
 
 
 def causes_of_drops(given: Constraints, split_of_row: Ints, is_dropped: Mask) -> dict[str, int]:
-    """How many rows each constraint cost. A row counts once, for the first that applies."""
-    causes: dict[str, int] = {}
-    left = is_dropped.copy()
-
-    def blame(cause: str, rows: Mask) -> None:
-        if count := int(np.count_nonzero(left & rows)):
-            causes[cause] = causes.get(cause, 0) + count
-            left[rows] = False
-
-    if not left.any():
-        return causes
+    if not is_dropped.any():
+        return {}
+    blame = Blame(is_dropped)
     if timeline := given.timeline:
-        blame(NO_TIME, np.isnan(timeline.times))
         start = _next_start(timeline, split_of_row)
-        blame(IN_GAP, (timeline.times - start > -timeline.gap) & (timeline.times < start))
-        if timeline.label_ends is not None:
-            blame(LATE_LABEL, timeline.label_ends >= start)
+        blame.note(NO_TIME, np.isnan(timeline.times))
+        blame.note(IN_GAP, timeline.is_in_gap_before(start))
+        blame.note(LATE_LABEL, timeline.ends_after(start))
     for tie in given.binding:
-        blame(tie.name, _is_torn(tie, split_of_row, is_dropped, timeline))
-    for tie in given.binding:
-        blame(tie.name, tie.reach(split_of_row != NOWHERE))
+        blame.note(tie.name, _is_torn(tie, split_of_row, timeline))
+    for tie in given.binding:  # no one tie keeps these rows out, but two together do
+        blame.note(tie.name, tie.reach(split_of_row != NOWHERE))
     # What is left was too close to a cut whose first rows were dropped in their turn.
-    blame(IN_GAP if timeline and timeline.gap else LATE_LABEL, left.copy())
-    return causes
+    blame.note(IN_GAP if timeline and timeline.gap else LATE_LABEL, blame.left)
+    return blame.causes
 
 
 def _starts(timeline: Timeline, split_of_row: Ints) -> Floats:
@@ -52,13 +72,13 @@ def _next_start(timeline: Timeline, split_of_row: Ints) -> Floats:
     return np.append(starts, np.inf)[np.searchsorted(starts, timeline.times, "right")]
 
 
-def _is_torn(tie: Tie, split_of_row: Ints, is_dropped: Mask, timeline: Timeline | None) -> Mask:
-    """The dropped rows that this tie alone keeps out: of their own period, or else of every split."""
+def _is_torn(tie: Tie, split_of_row: Ints, timeline: Timeline | None) -> Mask:
+    """The rows that this tie alone keeps out: of their own period, or else of every split."""
     periods = timeline and np.searchsorted(_starts(timeline, split_of_row), timeline.times, "right")
     reached = np.zeros(len(split_of_row), np.int32)
     for split in range(int(split_of_row.max()) + 1):
         reached += tie.reach(split_of_row == split) & (True if periods is None else periods != split)
-    return is_dropped & (reached >= (2 if periods is None else 1))
+    return reached >= (2 if periods is None else 1)
 
 
 def require_room(given: Constraints, names: Sequence[str]) -> None:

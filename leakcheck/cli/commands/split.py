@@ -1,0 +1,33 @@
+"""`leakcheck split`."""
+
+import json
+import sys
+from typing import Any
+
+import click
+
+from leakcheck.cli.options import given, options_of
+from leakcheck.cli.status import showing_progress
+from leakcheck.splitting.settings import SplitSettings
+
+
+@click.command()
+@click.argument("data", nargs=-1, required=True)
+@click.option("-o", "--output", metavar="FILE", required=True, help="A CSV, TSV, JSON Lines, Parquet or Arrow file.")
+@options_of(SplitSettings)
+@click.option("--format", "style", type=click.Choice(["text", "json"]), default="text", help="What to print.")
+def split(data: tuple[str, ...], output: str, style: str, **options: Any) -> None:
+    """Write the data with a split that does not leak.
+
+    \b
+    leakcheck split data.csv --group author --target age -o fixed.csv
+    leakcheck split data.csv --time date --gap 7d --folds 5 -o folds.parquet
+    leakcheck split train.csv test.csv --repair -o repaired.csv
+    """
+    from leakcheck.splitting import api
+
+    with showing_progress():
+        summary = api.split(list(data), output, **given(options))
+    text = json.dumps(summary.to_dict(), indent=2) if style == "json" else str(summary)
+    encoding = sys.stdout.encoding or "utf-8"
+    click.echo(text.encode(encoding, "replace").decode(encoding))

@@ -1,0 +1,112 @@
+"""`leakcheck.split`."""
+
+import os
+import shlex
+import warnings
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from leakcheck.data.dataset import Dataset
+from leakcheck.data.formats.source import Source
+from leakcheck.data.opening import ARRAY_ROLES, open_dataset
+from leakcheck.data.splits.assignment import Assignment, of_labels
+from leakcheck.data.splits.finding import find_assignment, split_columns
+from leakcheck.data.splits.loaded import Loaded
+from leakcheck.data.splits.names import TRAIN
+from leakcheck.errors import InputError
+from leakcheck.output.files import protect
+from leakcheck.settings import Roles
+from leakcheck.splitting.checking import checked
+from leakcheck.splitting.explaining import described
+from leakcheck.splitting.frames import like_given
+from leakcheck.splitting.labelled import LabelledRows
+from leakcheck.splitting.plan import Plan
+from leakcheck.splitting.planning import solved
+from leakcheck.splitting.repairing import repaired
+from leakcheck.splitting.settings import SplitSettings
+from leakcheck.splitting.sizes import sizes_of
+from leakcheck.splitting.summary import Summary, periods_of, shortfalls
+from leakcheck.splitting.writing import require_writable, write
+from leakcheck.wording import counted, listed
+
+
+def split(data: Any, output: str | os.PathLike[str] | None = None, **options: Any) -> Any:
+    """Split a dataset so that nothing leaks.
+
+    `data` is whatever `audit` takes, and the options are the command's flags, with underscores. Returns the same kind
+    of table with a `split` column (with `folds`, a `fold` column), and warns if rows are dropped. With `output`, it
+    writes that file instead and returns a summary. Raises `InputError` for bad input, and where no split exists.
+    """
+    settings = SplitSettings.of(options)
+    shares = settings.shares()
+    path = None if output is None else Path(output).expanduser()
+    if path:
+        require_writable(path, settings.force)
+    sources: list[Source] = []
+    with open_dataset(data, settings, partial(_old_split, settings, sources)) as dataset:
+        solve = partial(repaired, dataset) if settings.repair else partial(solved, shares=shares, seed=settings.seed)
+        plan = checked(dataset, solve)
+        rows = LabelledRows(sources, [*dataset.assignment.columns, *_array_columns(settings, dataset)], plan)
+        if path is None:
+            warn_of_drops(plan, stacklevel=3)
+            return like_given(data, rows, dataset.origins)
+        protect(path, dataset.inputs)
+        write(rows, path)
+        return _summary(dataset, plan, shares, path, rows.column)
+
+
+def warn_of_drops(plan: Plan, stacklevel: int) -> None:
+    if dropped := sum(plan.dropped.values()):
+        total = counted(len(plan.split_of_row), "row")
+        warnings.warn(f"leakcheck dropped {dropped:,} of {total}: {described(plan.dropped)}.", stacklevel=stacklevel)
+
+
+def unsplit(loaded: Loaded) -> Assignment:
+    assignment = of_labels("simulated", np.zeros(len(loaded.table), np.uint8), [[TRAIN]], forward=False)
+    assignment.columns = split_columns(loaded)
+    return assignment
+
+
+def _old_split(settings: SplitSettings, sources: list[Source], loaded: Loaded) -> Assignment:
+    """The split that the data has, which shows which columns to compare. A new split can do without it."""
+    sources += [each.source for each in loaded.inputs]
+    try:
+        assignment = find_assignment(loaded)
+    except InputError:
+        if settings.repair or settings.split is not None or settings.split_file:
+            raise
+        return unsplit(loaded)
+    return unsplit(loaded) if assignment.source == "simulated" else assignment
+
+
+def _array_columns(settings: SplitSettings, data: Dataset) -> list[str]:
+    """The columns that stand for roles given as arrays, and so are not the user's own."""
+    changed = [role for role in ARRAY_ROLES if getattr(settings, role) is not getattr(data.settings, role)]
+    given_as_arrays = [role for role in changed if getattr(settings, role) is not None and role != "split"]
+    return data.columns.named_by(*given_as_arrays)
+
+
+def _summary(data: Dataset, plan: Plan, shares: Mapping[str, float], path: Path, column: str) -> Summary:
+    notes = list(shortfalls(data, plan, shares))
+    if old := data.assignment.columns:
+        notes.append(f"The column {column!r} replaces the old split in {listed(map(repr, old))}.")
+    words = ["leakcheck audit", shlex.quote(str(path)), data.settings.flags(Roles)]
+    if plan.has_folds and plan.is_in_time_order:
+        words.append("--cv forward")
+    return Summary(
+        output=str(path),
+        column=column,
+        rows=len(data),
+        splits=dict(zip(plan.names, sizes_of(plan.split_of_row, len(plan.names)).tolist(), strict=True)),
+        asked=shares,
+        periods=periods_of(data, plan),
+        dropped=sum(plan.dropped.values()),
+        causes=plan.dropped,
+        notes=notes,
+        assumptions=data.assumptions,
+        audit=" ".join(filter(None, words)),
+    )
