@@ -1,0 +1,1 @@
+"""Finds rows that are copies in disguise."""
