@@ -30,6 +30,13 @@ class Key:
         joined = pl.select(pl.concat_str([part.fill_null("") for part in parts], separator=PART_SEPARATOR)).to_series()
         return joined.set(joined == PART_SEPARATOR * (len(parts) - 1), None)
 
+    def might_fold(self, frame: pl.DataFrame) -> bool:
+        """Whether folding could change any key."""
+        if all(frame[name].dtype == pl.Float64 for name in self.columns):
+            return False
+        keys = self.values(frame)
+        return keys.str.starts_with("0").any() or keys.str.contains(f"[A-Z[^\\x00-\\x7f]]|{PART_SEPARATOR}0").any()
+
     def is_filled(self, frame: pl.DataFrame) -> Mask:
         return self.values(frame).is_not_null().to_numpy()
 

@@ -36,7 +36,7 @@ def label_ends(data: Dataset) -> Floats | None:
 def against_start(data: Dataset, comparison: Comparison, by_series: bool) -> Matches:
     """Each training row, partnered with the earliest held-out row: of all, or of its own series."""
     time = times(data)
-    train, held_out = comparison.train.rows, comparison.held_out.rows
+    train, held_out = (side.rows.astype(np.int32) for side in (comparison.train, comparison.held_out))
     held_out = held_out[~np.isnan(time[held_out])]
     partners: Ints
     if by_series and data.columns.series:
@@ -55,4 +55,6 @@ def against_start(data: Dataset, comparison: Comparison, by_series: bool) -> Mat
 
 def lead_over_start(values: Floats, data: Dataset, matches: Matches) -> Floats:
     """How far each row's value lies after its partner's time."""
-    return np.asarray(values[matches.rows] - times(data)[matches.partners])
+    lead: Floats = values[matches.rows]
+    lead -= times(data)[matches.partners]
+    return lead

@@ -5,12 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-import numpy as np
-
 from leakcheck.arrays import Floats, Ints
 from leakcheck.results.chart import Chart
-
-EXAMPLES = 3
 
 
 class Severity(StrEnum):
@@ -70,11 +66,6 @@ class Matches:
 
     def __len__(self) -> int:
         return len(self.rows)
-
-    def led_by(self, scores: Floats) -> "Matches":
-        """With the few rows that score highest first, where they become the examples."""
-        best = np.argpartition(-scores, min(EXAMPLES, len(self)) - 1)[:EXAMPLES]
-        return self[np.concatenate([best[np.lexsort((best, -scores[best]))], np.delete(np.arange(len(self)), best)])]
 
     def __getitem__(self, chosen: Any) -> "Matches":
         partners, similarity = (None if array is None else array[chosen] for array in (self.partners, self.similarity))

@@ -6,10 +6,10 @@ from typing import Any
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.splits.assignment import Comparison
 from leakcheck.results.chart import Chart
-from leakcheck.results.finding import EXAMPLES as EXAMPLES
 from leakcheck.results.finding import Example, Finding, Matches, Severity
 from leakcheck.wording import portion
 
+EXAMPLES = 3
 RESPLIT = "`leakcheck split` writes such a split."
 
 
@@ -24,10 +24,12 @@ def about_rows(
     columns: Sequence[str] = (),
     shown: Iterable[str] = (),
     charts: Iterable[Chart] = (),
+    telling: Matches | None = None,
     **details: Any,
 ) -> Finding:
-    """A finding that reads '37 of 200 test rows (18.5%) PREDICATE'. Examples show `shown`, or else `columns`.
+    """A finding that reads '37 of 200 test rows (18.5%) PREDICATE'.
 
+    Examples are the first of `telling`, or else of the matches, and show `shown`, or else `columns`.
     Write a verb that must agree with the count as `has|have`, at the start of the predicate.
     """
     sides = (comparison.train, comparison.held_out) if comparison else ()
@@ -44,7 +46,7 @@ def about_rows(
         columns=tuple(columns),
         rows=len(matches),
         details=details,
-        examples=examples_of(data, matches, list(shown) or columns),
+        examples=examples_of(data, telling or matches, list(shown) or columns),
         charts=tuple(charts),
         matches=matches,
     )

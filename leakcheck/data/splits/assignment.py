@@ -56,7 +56,9 @@ class Assignment:
 
     @cached_property
     def part_sizes(self) -> Ints:
-        return np.bincount(self.part_of_row, minlength=len(self.unassigned))
+        # In stretches, because bincount widens its input to 8 bytes a row.
+        stretches = np.array_split(self.part_of_row, len(self.part_of_row) // 2**16 + 1)
+        return np.asarray(sum(np.bincount(each, minlength=len(self.unassigned)) for each in stretches))
 
     @cached_property
     def comparisons(self) -> list[Comparison]:

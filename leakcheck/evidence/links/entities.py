@@ -22,7 +22,7 @@ def same_entity(data: Dataset, key: Key) -> Links:
 @shared
 def similar_entity(data: Dataset, key: Key) -> Links | None:
     """Also links keys that differ only in case, Unicode form or leading zeros. None if there are no such keys."""
-    if all(data.kinds[name].value == pl.Float64 for name in key.columns):
+    if not any(data.table.summarise(key.columns, key.might_fold)):
         return None
     nodes = entity_nodes(data, key)
     is_first = np.zeros(len(data), bool)

@@ -39,7 +39,9 @@ def first_rows(nodes: Ints) -> Ints:
 
 
 def count_distinct(nodes: Ints) -> int:
-    return int(np.count_nonzero(np.bincount(nodes[nodes != NONE])))
+    is_used = np.zeros(nodes.max(initial=0) + 2, bool)  # the last entry takes NONE
+    is_used[nodes] = True
+    return int(np.count_nonzero(is_used[:-1]))
 
 
 def fingerprints(cells: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:

@@ -1,10 +1,9 @@
 from collections.abc import Iterator
 
-import numpy as np
-
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.splits.names import TRAIN, is_test
 from leakcheck.errors import NotChecked
+from leakcheck.evidence.links.keyed import count_distinct
 from leakcheck.evidence.units import coarsest_units
 from leakcheck.results.finding import Finding, Severity
 from leakcheck.rules.definition import rule
@@ -35,7 +34,7 @@ def small_test_set(data: Dataset, *, max_margin: float = 0.1) -> Iterator[Findin
     if not sides:
         raise NotChecked("no rows are held out")
     for side in [side for side in sides if is_test(side.name)] or sides:
-        groups = int(np.count_nonzero(np.bincount(coarsest_units(data)[side.mask]))) if data.columns.group else None
+        groups = count_distinct(coarsest_units(data)[side.mask]) if data.columns.group else None
         margin = min(WIDEST_MARGIN / (groups or side.size) ** 0.5, 0.5)
         size = counted(side.size, "row") + (f" from {counted(groups, 'group')}" if groups else "")
         yield Finding(

@@ -15,12 +15,9 @@ def timeline_chart(data: Dataset, comparison: Comparison, embargo: float | None 
     clock, time = clock_of(data), times(data)
     train, held_out = (time[side.mask & ~np.isnan(time)] for side in (comparison.train, comparison.held_out))
     span = (min(train.min(), held_out.min()), max(train.max(), held_out.max()))
-    width = (span[1] - span[0]) / BINS or 1.0
-    middles = (span[0] + width * (np.arange(BINS) + 0.5)).tolist()
-    counts = (
-        np.bincount(np.minimum((each - span[0]) / width, BINS - 1).astype(np.intp), minlength=BINS)
-        for each in (train, held_out)
-    )
+    edges = np.linspace(span[0], max(span[1], span[0] + 1), BINS + 1)
+    middles = ((edges[1:] + edges[:-1]) / 2).tolist()
+    counts = (np.histogram(each, edges)[0] for each in (train, held_out))
     series = [Series(name, "bars", middles, rows.tolist()) for name, rows in zip(comparison.names, counts, strict=True)]
     start = float(held_out.min())
     shaded = (start, float(train.max()), "overlap") if embargo is None else (start - embargo, start, "too close")

@@ -44,7 +44,6 @@ def _overlap(data: Dataset, comparison: Comparison) -> Finding | None:
         lead = lead_over_start(times(data), data, matches)
         if not (late := matches[lead >= 0]):
             continue
-        late = late.led_by(lead[lead >= 0])
         ties, is_across = int(np.count_nonzero(lead == 0)), bool(series) and not by_series
         first = f"the first {later} row" + (
             f" of {'another' if is_across else 'the same'} {series.spec}" if series else ""
@@ -63,6 +62,7 @@ def _overlap(data: Dataset, comparison: Comparison) -> Finding | None:
             columns=clock.columns,
             shown=data.columns.named_by("time", "series"),
             charts=[timeline_chart(data, comparison)],
+            telling=matches[[np.nanargmax(lead)]],
             ties=ties,
             across_series=is_across,
         )
