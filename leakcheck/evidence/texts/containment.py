@@ -11,7 +11,7 @@ from leakcheck.arrays import Ints, Mask
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.splits.assignment import Comparison
 from leakcheck.evidence.sharing import shared
-from leakcheck.evidence.texts.fields import Field, text_fields
+from leakcheck.evidence.texts.fields import CHOSEN, Field, text_fields
 from leakcheck.evidence.texts.pairs import Pairs, certain, joined
 from leakcheck.evidence.texts.passages import FEWEST_WORDS, Passages, described
 from leakcheck.evidence.texts.shingles import BARE_WORDS, runs
@@ -19,7 +19,7 @@ from leakcheck.evidence.texts.templates import is_among, template
 from leakcheck.evidence.texts.words import Hashes, Sequences, bare_words, word_counts
 from leakcheck.execution.table import ROW
 
-IS_CHOSEN, GROUP = "__chosen__", "__group__"
+GROUP = "__group__"
 SURELY_ENOUGH_TOKENS = 4 * FEWEST_WORDS  # below this, signs and single letters may make up the count
 HOLDERS = pl.Schema({"passage": pl.Int64(), "group": pl.Int64(), "is_inner": pl.Boolean(), "holder": pl.Int64()})
 
@@ -31,7 +31,7 @@ class _Reader:
     template: Hashes
 
     def blocks(self, chunk: pl.DataFrame) -> Iterator[tuple[Ints, pl.Series, Sequences]]:
-        for rows, texts in self.field.blocks(chunk.filter(IS_CHOSEN)):
+        for rows, texts in self.field.blocks(chunk.filter(CHOSEN)):
             yield rows, texts, bare_words(texts)
 
     def own_words(self, tokens: Sequences) -> Sequences:
@@ -96,7 +96,7 @@ def _search(data: Dataset, inner: Mask, outer: Mask, groups: Ints) -> tuple[pl.D
     descriptions = [
         frame
         for reader in readers
-        for frames in data.table.summarise([reader.field.column], partial(_describe, reader), {IS_CHOSEN: inner})
+        for frames in data.table.summarise([reader.field.column], partial(_describe, reader), {CHOSEN: inner})
         for frame in frames
     ]
     if not descriptions:
@@ -105,7 +105,7 @@ def _search(data: Dataset, inner: Mask, outer: Mask, groups: Ints) -> tuple[pl.D
         ).to_frame(), HOLDERS.to_frame()
     quoted = pl.concat(descriptions, rechunk=True)
     passages = Passages.of(quoted)
-    aligned = {IS_CHOSEN: outer, GROUP: groups}
+    aligned = {CHOSEN: outer, GROUP: groups}
     holders = [
         frame
         for reader in readers

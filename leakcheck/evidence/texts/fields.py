@@ -16,6 +16,7 @@ from leakcheck.evidence.texts.words import blocks
 from leakcheck.execution.table import ROW
 from leakcheck.wording import listed
 
+CHOSEN = "__chosen__"  # an aligned column that picks rows
 PLACEHOLDERS = ["-", "--", ".", "?", "None", "none", "[deleted]", "[removed]"]
 STOCK_PHRASE_WORDS = 4
 FEW_DISTINCT = 0.1

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from leakcheck.arrays import Ints
+from leakcheck.arrays import Floats
 from leakcheck.evidence.texts.words import Sequences
 from leakcheck.randomness import scramble
 
@@ -49,11 +49,11 @@ class Banding:
         values[is_filled] = (least * SPREADER >> np.uint32(32 - 32 // self.width)).T
         return values.view(np.uint32)
 
-    def agreement(self, left: Signatures, right: Signatures) -> Ints:
-        """On how many values each pair of signatures agrees."""
+    def margin(self, left: Signatures, right: Signatures) -> Floats:
+        """By what share of their values pairs of signatures agree more than a similar pair surely does."""
         is_equal = left.view(self._value_type) == right.view(self._value_type)
-        counts: Ints = np.einsum("ij->i", np.bitwise_count(is_equal.view(f"u{2 * self.width}")), dtype=np.int16)
-        return counts
+        agreement = np.einsum("ij->i", np.bitwise_count(is_equal.view(f"u{2 * self.width}")), dtype=np.int16)
+        return np.asarray((agreement - self.least_agreement) / (self.bands * self.width))
 
     @property
     def _value_type(self) -> str:

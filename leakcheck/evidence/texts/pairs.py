@@ -10,6 +10,8 @@ from leakcheck.data.dataset import Dataset
 from leakcheck.data.splits.assignment import Comparison
 from leakcheck.results.finding import Matches
 
+ROUNDING = 1e-9
+
 
 @dataclass(frozen=True, eq=False)
 class Pairs:
@@ -22,6 +24,14 @@ class Pairs:
 
     def __getitem__(self, chosen: Ints | slice) -> "Pairs":
         return Pairs(self.left[chosen], self.right[chosen], self.similarity[chosen])
+
+    @property
+    def ranks(self) -> Ints:
+        """How many pairs with the same left cell come before each, if they are sorted by it."""
+        return np.arange(len(self)) - np.searchsorted(self.left, self.left)
+
+    def reaching(self, threshold: float) -> "Pairs":
+        return self[np.flatnonzero(self.similarity >= threshold - ROUNDING)]
 
     def best_by(self, keys: Ints) -> "Pairs":
         """The most similar pair for each key, in the order of the keys."""

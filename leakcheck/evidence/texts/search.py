@@ -1,37 +1,26 @@
 """Verifies candidates, the likeliest first, and only while they can still tell something new."""
 
-from collections.abc import Iterator
-from typing import Protocol
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
-import polars as pl
 
 from leakcheck.arrays import Ints, Mask
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.splits.assignment import Comparison
 from leakcheck.evidence.links.link import NONE
 from leakcheck.evidence.sharing import shared
-from leakcheck.evidence.texts.candidates import BandIndex
+from leakcheck.evidence.texts.candidates import MOST_CANDIDATES, Effort, Goal, band_index
 from leakcheck.evidence.texts.corpus import SHINGLINGS, corpus
 from leakcheck.evidence.texts.fields import cells_of
 from leakcheck.evidence.texts.pairs import Pairs, certain, joined
 from leakcheck.evidence.texts.shingles import Shingling
 from leakcheck.evidence.texts.similarity import similarities
 
-REACHES = (1, 16)  # a glance settles most texts that have many copies
-RANKS = ((0, 1), (1, 4), (4, 2**31))
-ROUNDING = 1e-9
-
-
-class Goal(Protocol):
-    """What a search is for. Its masks and pairs are of nodes."""
-
-    seekers: Mask
-    targets: Mask
-
-    def is_wanted(self, left: Ints, right: Ints) -> Mask: ...
-
-    def record(self, pairs: Pairs) -> None: ...
+GLANCE = Effort(bands=3, allowance=0, least_reach=2)  # settles most texts that have many copies
+THOROUGH = Effort(bands=None, allowance=2**23, least_reach=32)
+RANKS = (0, 1, 4, MOST_CANDIDATES)  # where verifying pauses to see what is settled
 
 
 class OnePartnerEach:
@@ -89,28 +78,30 @@ def related_cells(data: Dataset) -> Pairs:
     return joined([certain(repeats, nodes[repeats]), *_search(data, Families(len(nodes)))])
 
 
-@shared
-def _index(data: Dataset, shingling: Shingling) -> BandIndex:
-    texts = corpus(data)
-    signed = texts.signed[shingling]
-    is_node = texts.nodes == np.arange(len(texts.nodes), dtype=np.int32)
-    return BandIndex(signed, texts.banding, np.flatnonzero(is_node & (signed.sizes > 0)).astype(np.int32))
-
-
 def _search(data: Dataset, goal: Goal) -> Iterator[Pairs]:
     for shingling in SHINGLINGS:
-        index = _index(data, shingling)
-        for reach in REACHES if len(index.cells) else ():
-            candidates = index.candidates(goal.seekers, goal.targets, reach, goal.is_wanted)
-            for first, end in RANKS[:1] if reach < REACHES[-1] else RANKS:
-                ranked = candidates.filter(pl.col("rank").is_between(first, end, closed="left"))
-                if found := _verified(data, shingling, goal, ranked["left"].to_numpy(), ranked["right"].to_numpy()):
-                    goal.record(found)
-                    yield found
+        index = band_index(data, shingling)
+        yield from _verified(data, shingling, goal, index.candidates(goal, goal.seekers, GLANCE), RANKS[:2])
+        seekers = goal.seekers
+        while seekers.any():
+            candidates = index.candidates(goal, seekers, THOROUGH)
+            found = joined(_verified(data, shingling, goal, candidates, RANKS))
+            yield found
+            # A seeker whose list was full, and bore fruit, may find more in the next.
+            seekers = np.zeros_like(seekers)
+            seekers[np.intersect1d(found.left, candidates.left[candidates.ranks == MOST_CANDIDATES - 1])] = True
+            seekers &= goal.seekers
 
 
-def _verified(data: Dataset, shingling: Shingling, goal: Goal, left: Ints, right: Ints) -> Pairs:
-    is_wanted = goal.is_wanted(left, right)
-    left, right = left[is_wanted], right[is_wanted]
-    pairs = Pairs(left, right, similarities(data, shingling, left, right))
-    return pairs[np.flatnonzero(pairs.similarity >= data.settings.text_threshold - ROUNDING)]
+def _verified(
+    data: Dataset, shingling: Shingling, goal: Goal, candidates: Pairs, pauses: Sequence[int]
+) -> Iterator[Pairs]:
+    ranks = candidates.ranks
+    for first, end in pairwise(pauses):
+        due = candidates[
+            np.flatnonzero((first <= ranks) & (ranks < end) & goal.is_wanted(candidates.left, candidates.right))
+        ]
+        exact = replace(due, similarity=similarities(data, shingling, due.left, due.right))
+        if found := exact.reaching(data.settings.text_threshold):
+            goal.record(found)
+            yield found

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from leakcheck.arrays import Floats, Ints
+from leakcheck.arrays import Floats
 from leakcheck.evidence.texts.words import (
     BLOCK_TEXTS,
     MULTIPLIER,
@@ -58,21 +58,20 @@ def runs(tokens: Hashes, width: int) -> Hashes:
 
 def jaccard(left: Sequences, right: Sequences) -> Floats:
     """The similarity of each text of one block to the text at the same position in another."""
-    sets = [_distinct(side) for side in (left, right)]
-    both = np.sort(np.concatenate(sets))
-    common = _sizes(both[1:][both[1:] == both[:-1]], len(left))
-    return np.asarray(common / np.maximum(_sizes(both, len(left)) - common, 1))
+    both = np.sort(np.concatenate([distinct(left).hashes, distinct(right).hashes]))
+    common = _by_text(both[1:][both[1:] == both[:-1]], len(left)).sizes
+    return np.asarray(common / np.maximum(_by_text(both, len(left)).sizes - common, 1))
 
 
-def _distinct(shingles: Sequences) -> Hashes:
+def distinct(shingles: Sequences) -> Sequences:
     """Each text's shingles once, with the text's position in their highest bits."""
     owners = np.repeat(_first_keys(len(shingles)), shingles.sizes)
     keys = np.sort(owners | shingles.hashes >> np.uint64(OWNER_BITS))
-    return np.concatenate([keys[:1], keys[1:][keys[1:] != keys[:-1]]])
+    return _by_text(np.concatenate([keys[:1], keys[1:][keys[1:] != keys[:-1]]]), len(shingles))
 
 
-def _sizes(keys: Hashes, texts: int) -> Ints:
-    return np.diff(np.searchsorted(keys, _first_keys(texts + 1)))
+def _by_text(keys: Hashes, texts: int) -> Sequences:
+    return Sequences(keys, np.searchsorted(keys, _first_keys(texts + 1)))
 
 
 def _first_keys(texts: int) -> Hashes:
