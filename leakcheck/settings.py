@@ -112,6 +112,9 @@ class Reading(Settings):
 
     separator: str | None = option("CHAR", "The field separator. [default: detected]")
     encoding: str | None = option("NAME", "The text encoding. [default: UTF-8, UTF-16 or Windows-1252, detected]")
+    decimal: str | None = option(
+        "", "The decimal mark, which settles numbers such as 1,234. [default: detected]", choices=("point", "comma")
+    )
     sheet: str | None = option("NAME", "The sheet of a workbook. [default: the only one with data]")
     no_header: bool = option("", "The files have no header; columns are column_1, column_2, ...", False)
 

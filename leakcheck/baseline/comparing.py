@@ -87,7 +87,7 @@ class Baseline:
         return remarks
 
     def _entry(self, finding: Finding) -> Entry:
-        hashed = self.subject.columns_to_hash() if finding.matches else ()
+        hashed = self.subject.columns_to_hash(finding) if finding.matches else ()
         fingerprints = self.subject.fingerprints(finding, hashed, self.path.parent)
         splits, columns = tuple(finding.splits), tuple(sorted(finding.columns))
         return Entry(self.check, finding.rule, finding.severity, splits, columns, finding.rows, hashed, fingerprints)

@@ -43,7 +43,7 @@ def read(path: Path) -> list[Entry]:
         return [_entry(each) for each in content["findings"]]
     except InputError:
         raise
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(
             f"{path} is not a leakcheck baseline, or is damaged, as by a merge conflict. "
             "Restore it, or write a new file with --update-baseline."

@@ -28,7 +28,7 @@ class Subject(ABC):
         """The same from whichever folder leakcheck is run."""
         return " ".join(sorted(moved(each, Path(), folder) for each in self.arguments))
 
-    def columns_to_hash(self) -> tuple[str, ...]:
+    def columns_to_hash(self, finding: Finding) -> tuple[str, ...]:
         return ()
 
     def lacks(self, hashed: Sequence[str]) -> list[str]:
@@ -49,15 +49,18 @@ class DataRows(Subject):
 
     data: Dataset
 
-    def columns_to_hash(self) -> tuple[str, ...]:
-        """Not those that change while the row stays the same: counters, labels and the split."""
+    def columns_to_hash(self, finding: Finding) -> tuple[str, ...]:
+        """Not those that change while the row stays the same: counters, labels and the split.
+
+        What the finding is about always counts.
+        """
         data = self.data
         counters = [each.key for each in identifiers(data) if each.restarts or not each.is_certain]
         passing = {*data.assignment.columns, *data.columns.named_by("target", "exclude")}
         passing.update(name for key in counters for name in key.columns)
-        passing.difference_update(data.columns.named_by("group", "time"))
-        names = [name for name in data.kinds if name in data.shared_columns or name in data.columns.text]
-        return tuple(sorted([name for name in names if name not in passing] or names))
+        passing.difference_update(finding.columns, data.columns.named_by("group", "time"))
+        names = {*data.shared_columns, *(name for name in finding.columns if name in data.kinds)}
+        return tuple(sorted(names - passing or names))
 
     def lacks(self, hashed: Sequence[str]) -> list[str]:
         return [name for name in hashed if name not in self.data.kinds]

@@ -17,6 +17,7 @@ class Kind:
     key: str  # its list in the configuration
     paths_key: str
     command: str
+    function: str  # in the Python interface
     settings: type[Choice]
 
     def own(self, options: Mapping[str, Any]) -> Options:
@@ -24,8 +25,8 @@ class Kind:
         return only(options, self.settings, OutputSettings)
 
 
-DATASET = Kind("datasets", "data", "audit", AuditSettings)
-LOG = Kind("logs", "paths", "logs", LogSettings)
+DATASET = Kind("datasets", "data", "audit", "audit", AuditSettings)
+LOG = Kind("logs", "paths", "logs", "audit_logs", LogSettings)
 KINDS = (DATASET, LOG)
 
 

@@ -41,7 +41,9 @@ def named(configuration: Configuration | None, kind: Kind, paths: Sequence[str],
     options: dict[str, Any] = {}
     if configuration is not None:
         files = _files(paths)
-        same = [each for each in configuration.checks if each.kind is kind and files and _files(each.paths) == files]
+        same = [
+            each for each in configuration.checks if each.kind.key == kind.key and files and _files(each.paths) == files
+        ]
         same = [each for each in same if each.title == flags.get("name")] or same
         options = same[0].options if len(same) == 1 else only(configuration.shared, Choice, OutputSettings)
     title = flags.get("name") or options.get("name") or title_of(paths)

@@ -26,7 +26,7 @@ def require_present(check: Check) -> None:
         found = matches_of(argument)
         for each in [*found, *matches_of(f"{path}{DVC_SUFFIX}")]:
             _refuse_pointer(each, is_named=each == path)
-        for folder in filter(Path.is_dir, found) if check.kind is DATASET else ():
+        for folder in filter(Path.is_dir, found) if check.kind.key == DATASET.key else ():
             for file in files_in(folder):
                 if split_of_path(file, folder):
                     _refuse_pointer(file)

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import leakcheck
 from leakcheck.errors import InputError
-from leakcheck.project.check import DATASET, Check, only
+from leakcheck.project.check import Check, only
 from leakcheck.project.presence import explain_failure, require_present
 from leakcheck.report import Report
 from leakcheck.results.outcome import Judgements
@@ -17,16 +18,19 @@ NO_SPLIT = "the data has no split, so nothing is held out. Add one, or say where
 def run(check: Check) -> Report:
     """Bad input raises InputError."""
     require_present(check)
-    audit = leakcheck.audit if check.kind is DATASET else leakcheck.audit_logs
     try:
-        report = audit(list(check.paths), **only(check.options, check.kind.settings))
+        report: Report = getattr(leakcheck, check.kind.function)(
+            list(check.paths), **only(check.options, check.kind.settings)
+        )
     except InputError:
         explain_failure(check)
         raise
     origin = (
         [f"Options come from {check.configured_in} too; --no-config leaves them out."] if check.configured_in else []
     )
-    return replace(report, name=check.title, assumptions=[*report.assumptions, *origin])
+    baseline = [Path(check.options["baseline"]).expanduser()] if "baseline" in check.options else []
+    inputs = [*baseline, *report.inputs]
+    return replace(report, name=check.title, assumptions=[*report.assumptions, *origin], inputs=inputs)
 
 
 def run_unattended(check: Check) -> Report:

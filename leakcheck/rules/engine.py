@@ -9,7 +9,7 @@ from leakcheck.errors import InputError, NotChecked, unknown
 from leakcheck.progress import announce
 from leakcheck.results.finding import Finding, Severity
 from leakcheck.results.outcome import Accepted, Judgements, Skipped
-from leakcheck.rules.definition import Check, Rule
+from leakcheck.rules.definition import Rule
 from leakcheck.rules.policy import Ignore, ignores, rules_meant, severities
 from leakcheck.rules.registry import all_rules, rule_named
 from leakcheck.settings import Choice
@@ -17,7 +17,8 @@ from leakcheck.settings import Choice
 
 @dataclass(frozen=True)
 class ChosenRule(Rule):
-    ignores: Sequence[Ignore] = ()
+    levels: Mapping[Severity, Severity]
+    ignores: Sequence[Ignore]
 
 
 def selected(choice: Choice, *commands: str) -> list[Rule]:
@@ -30,18 +31,17 @@ def choose(choice: Choice, *commands: str) -> list[Rule]:
     options, levels, ignored = _options(choice.threshold), severities(choice.severity), list(ignores(choice.ignore))
     if choice.update_baseline and choice.baseline is None:
         raise InputError("--update-baseline needs --baseline FILE, or `baseline` in the configuration")
-    chosen: list[Rule] = []
-    for rule in selected(choice, *commands):
-        check = partial(_regraded, partial(rule.check, **options.get(rule.name, {})), levels.get(rule.name, {}))
-        own = [each for each in ignored if rule.name in each.rules]
-        chosen.append(ChosenRule(**vars(replace(rule, check=check)), ignores=own))
+    chosen: list[Rule] = [
+        ChosenRule(
+            **vars(replace(rule, check=partial(rule.check, **options.get(rule.name, {})))),
+            levels=levels.get(rule.name, {}),
+            ignores=[each for each in ignored if rule.name in each.rules],
+        )
+        for rule in selected(choice, *commands)
+    ]
     if not chosen:
         raise InputError(f"--select and --skip leave no rule of `leakcheck {commands[-1]}`; see `leakcheck rules`")
     return chosen
-
-
-def _regraded(check: Check, levels: Mapping[Severity, Severity], evidence: Any) -> list[Finding]:
-    return [replace(each, severity=levels.get(each.severity, each.severity)) for each in check(evidence)]
 
 
 def judge(rules: Sequence[Rule], evidence: Any) -> Judgements:
@@ -51,7 +51,7 @@ def judge(rules: Sequence[Rule], evidence: Any) -> Judgements:
     for position, rule in enumerate(rules, 1):
         announce(f"Checking {rule.name} ({position}/{len(rules)})")
         try:
-            found = [replace(finding, rule=rule.name) for finding in rule.check(evidence)]
+            found = [_graded(finding, rule) for finding in rule.check(evidence)]
         except NotChecked as reason:
             skipped.append(Skipped(rule.name, str(reason)))
         except (InputError, OSError):
@@ -64,6 +64,11 @@ def judge(rules: Sequence[Rule], evidence: Any) -> Judgements:
                 passed.append(rule.name)
     ignored = dict.fromkeys(each for rule in rules if isinstance(rule, ChosenRule) for each in rule.ignores)
     return _less(list(ignored), Judgements(sorted(findings, key=lambda each: each.severity.rank), passed, skipped))
+
+
+def _graded(finding: Finding, rule: Rule) -> Finding:
+    levels = rule.levels if isinstance(rule, ChosenRule) else {}
+    return replace(finding, rule=rule.name, severity=levels.get(finding.severity, finding.severity))
 
 
 def _less(ignored: Sequence[Ignore], judgements: Judgements) -> Judgements:

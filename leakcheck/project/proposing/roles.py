@@ -37,35 +37,40 @@ class Proposal:
 
 
 def proposals(data: Dataset) -> Iterator[Proposal]:
-    row_ids = [each for each in identifiers(data) if not each.restarts]
-    counters = {name for each in identifiers(data) for name in each.key.columns}
-    free = [name for name in without_roles(data) if name not in counters]
+    restarting = {each.key.spec: each.restarts for each in identifiers(data)}
     # An ID that names a person is a group even where most people have one row.
-    named = [
-        each.key.spec for each in row_ids if _entity(each.key.spec) not in SOURCES or not _recurs(data, each.key.spec)
+    row_ids = [
+        name for name in restarting if restarting[name] or not (_entity(name) in SOURCES and _recurs(data, name))
     ]
-    free += [each.key.spec for each in row_ids if each.key.spec not in named]
-    target = _target(data, free)
-    free = [name for name in free if not (target and name == target.value)]
+    free = [name for name in without_roles(data) if name not in row_ids]
+    targets = list(_targets(data, free))
+    free = [name for name in free if name not in [each.value for each in targets if not each.is_doubtful]]
     times = list(_times(data, free))
-    yield from filter(None, [target])
-    yield from (Proposal("id", name, "nearly every row has its own") for name in named[:1])
+    names = [name for name in row_ids if not restarting[name] and _is_surely_a_name(data, name)]
+    yield from targets
+    yield from (Proposal("id", name, "nearly every row has its own") for name in names[:1])
     yield from _entities(data, free, has_time=any(not each.is_doubtful for each in times))
     yield from times
 
 
-def _target(data: Dataset, free: list[str]) -> Proposal | None:
+def _is_surely_a_name(data: Dataset, name: str) -> bool:
+    """Amounts can look like counters."""
+    return data.kinds[name] is Kind.TEXT or not NAMING.isdisjoint(words_of(name))
+
+
+def _targets(data: Dataset, free: list[str]) -> Iterator[Proposal]:
     if data.columns.target:
-        return None
+        return
     withheld = [name for name in data.kinds if _is_withheld(data, name)]
     by_name = [name for word in TARGET_NAMES for name in (*withheld, *free) if name.casefold() == word]
     if "x" in map(str.casefold, free):  # then y is a coordinate
         by_name = [name for name in by_name if name.casefold() != "y" or name in withheld]
-    if len(withheld) == 1:
-        return Proposal("target", withheld[0], "test lacks it")
-    if by_name:
-        return Proposal("target", by_name[0], "by its name")
-    return Proposal("target", free[-1], "only a guess: it is the last column", is_doubtful=True) if free else None
+    if len(withheld) == 1 and set(data.kinds) <= {*data.shared_columns, *withheld, *data.assignment.columns}:
+        yield Proposal("target", withheld[0], "test lacks it")
+    elif by_name:
+        yield Proposal("target", by_name[0], "by its name")
+    elif others := [name for name in free if data.kinds[name] is not Kind.DATE]:
+        yield Proposal("target", others[-1], "only a guess, by its place", is_doubtful=True)
 
 
 def _is_withheld(data: Dataset, name: str) -> bool:
