@@ -28,7 +28,7 @@ class Buckets:
         sizes = self.ends - self.starts
         in_crowds = int(np.count_nonzero(sizes > least_reach))
         counts = np.minimum(sizes, max(allowance // max(in_crowds, 1), least_reach))
-        firsts = np.clip(self.places - reach // 2, self.starts, self.ends - counts)
+        firsts = np.clip(self.places - counts // 2, self.starts, self.ends - counts)
         for batch in batches(counts, PAIRS_AT_ONCE):
             owners, steps = expanded(counts[batch])
             yield self.seekers[batch][owners], self.targets[firsts[batch][owners] + steps]
