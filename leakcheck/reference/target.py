@@ -1,0 +1,68 @@
+"""What the models predict, and the form that their predictions take."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from leakcheck.arrays import Floats, Ints, Mask
+from leakcheck.data.dataset import Dataset
+from leakcheck.evidence.features import is_classification, target_of
+from leakcheck.evidence.labels import classes, target_values
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    values: Floats  # of every row: a number, or a position in `classes`; NaN where there is no label
+    classes: pl.Series | None  # in ascending order, so that the greater of two is the positive one
+
+    @property
+    def class_count(self) -> int:
+        """0 for regression."""
+        return 0 if self.classes is None else len(self.classes)
+
+    @property
+    def is_labelled(self) -> Mask:
+        return np.isfinite(self.values)
+
+    def of(self, rows: Ints) -> Any:
+        """The labels of labelled rows."""
+        return self.values[rows] if self.classes is None else self.values[rows].astype(np.intp)
+
+
+def read_target(data: Dataset) -> Target:
+    if not is_classification(data):
+        return Target(target_values(data), None)
+    levels, name = classes(data), target_of(data)
+    labels = data.table.fetch(levels.first_rows, [name])[name]
+    position = np.append(labels.rank("ordinal").to_numpy() - 1.0, np.nan)
+    return Target(position[levels.of_row], labels.sort())
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    rows: Ints  # positions in the dataset
+    values: Floats  # numbers, or class positions
+    chances: Floats | None = None  # a column for each class
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, chosen: Mask) -> "Predictions":
+        chances = None if self.chances is None else self.chances[chosen]
+        return Predictions(self.rows[chosen], self.values[chosen], chances)
+
+
+def pooled(parts: Sequence[Predictions]) -> Predictions:
+    chances = [part.chances for part in parts if part.chances is not None]
+    return Predictions(
+        np.concatenate([part.rows for part in parts]),
+        np.concatenate([part.values for part in parts]),
+        np.concatenate(chances) if len(chances) == len(parts) else None,
+    )
+
+
+# One way of splitting gives predictions of the held-out rows in each of its repeats.
+Repeats = Sequence[Predictions]

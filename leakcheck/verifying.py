@@ -1,0 +1,108 @@
+"""`leakcheck.verify`."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from leakcheck.auditing import report_on
+from leakcheck.data.dataset import Dataset
+from leakcheck.data.opening import open_dataset
+from leakcheck.data.schema import Kind
+from leakcheck.errors import InputError
+from leakcheck.evidence.sample import sample
+from leakcheck.reference import presenting
+from leakcheck.reference.measuring import quietly_on_one_thread, study_of
+from leakcheck.reference.metrics import task_of
+from leakcheck.reference.own_model import task_of_estimator
+from leakcheck.reference.settings import VerifySettings
+from leakcheck.report import Report
+from leakcheck.results.finding import Finding, Severity
+from leakcheck.results.outcome import Judgements
+from leakcheck.rules.definition import Rule
+from leakcheck.rules.engine import choose, judge
+from leakcheck.rules.target.proxy_sets import proxy_sets
+from leakcheck.rules.target.target_proxy import target_proxy
+
+MOST_SEED = 2**31
+
+
+def verify(data: Any, *, estimator: Any = None, **options: Any) -> Report:
+    """Audit a split, then measure how much its leaks flatter a model's score.
+
+    `data` and the options are those of `audit`, with `metric`, `model`, `predictions`, `tolerance` and `seed`.
+    `estimator` takes the place of the reference model in the headline; it is cloned, and never fitted itself.
+    The figures are in `report.to_dict()["impact"]`.
+    """
+    typed = VerifySettings.of(options)
+    settings = _settled(typed, estimator)
+    rules = choose(settings, "audit", "verify")
+    if settings.predictions is None:
+        rules = [_with_sets_of_columns(rule) if rule.name == target_proxy.name else rule for rule in rules]
+    with open_dataset(data, settings) as dataset, quietly_on_one_thread():
+        _settle_task(dataset, settings, estimator)
+        audited = judge([rule for rule in rules if rule.command == "audit"], dataset)
+        study = study_of(dataset, settings, estimator, _failed(audited.findings))
+        judgements = _joined(audited, judge([rule for rule in rules if rule.command == "verify"], study))
+        report = report_on(dataset, judgements, data, typed, "verify")
+    conclusion = study.impact.conclusion(bool(_failed(judgements.findings)), not (report.simulated or report.obstacle))
+    return replace(
+        report,
+        headline=presenting.headline(study.impact, conclusion),
+        sections={**report.sections, "impact": presenting.section(study.impact, conclusion)},
+        tables=[*report.tables, *presenting.tables(study.impact)],
+        charts=[*presenting.charts(study.impact), *report.charts],
+    )
+
+
+def _settled(settings: VerifySettings, estimator: Any) -> VerifySettings:
+    """Refuse what cannot work before any data is read."""
+    sources = {"an estimator": estimator, "--model": settings.model, "--predictions": settings.predictions}
+    if len(given := [name for name, value in sources.items() if value is not None]) > 1:
+        raise InputError(f"give either {given[0]} or {given[1]}, not both")
+    _implied_task(settings, estimator)
+    if not 0 <= settings.seed < MOST_SEED:
+        raise InputError(f"--seed takes a number from 0 to {MOST_SEED - 1}, not {settings.seed}")
+    return replace(settings, tolerance=None if settings.tolerance is None else _positive(settings.tolerance))
+
+
+def _positive(tolerance: Any) -> float:
+    with suppress(TypeError, ValueError):
+        if 0 < float(tolerance) < math.inf:
+            return float(tolerance)
+    raise InputError(f"--tolerance takes a number above 0, such as 0.02, not {tolerance!r}")
+
+
+def _implied_task(settings: VerifySettings, estimator: Any) -> str | None:
+    by_metric = task_of(settings.metric)
+    return (None if estimator is None else task_of_estimator(estimator)) or by_metric
+
+
+def _settle_task(dataset: Dataset, settings: VerifySettings, estimator: Any) -> None:
+    """Whole numbers, such as grades, are classes or amounts as the metric or the estimator has it."""
+    if (target := dataset.columns.target) is None:
+        raise InputError("verify needs --target, the column that the models predict")
+    if settings.task is None and dataset.kinds[target] is Kind.NUMBER:
+        values = sample(dataset)[target].drop_nulls()
+        if values.round().equals(values):
+            dataset.settings = replace(dataset.settings, task=_implied_task(settings, estimator))
+
+
+def _with_sets_of_columns(rule: Rule) -> Rule:
+    def check(data: Dataset) -> Iterator[Finding]:
+        alone = list(rule.check(data))
+        yield from alone
+        told = {name for finding in alone for name in finding.columns}
+        yield from proxy_sets(data, told, *(rule.options[name] for name in ("min-score", "min-lead", "alpha")))
+
+    return replace(rule, check=check)
+
+
+def _failed(findings: Sequence[Finding]) -> set[str]:
+    return {finding.rule for finding in findings if finding.severity is Severity.ERROR}
+
+
+def _joined(first: Judgements, second: Judgements) -> Judgements:
+    findings = sorted([*first.findings, *second.findings], key=lambda finding: finding.severity.rank)
+    return Judgements(findings, [*first.passed, *second.passed], [*first.skipped, *second.skipped])
