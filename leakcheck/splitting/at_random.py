@@ -1,6 +1,7 @@
 """Splits without a time order: linked rows move together, and are dropped only to cut a giant component."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from leakcheck.arrays import Floats, Ints, Mask
 from leakcheck.evidence.links.link import NONE
 from leakcheck.splitting.balancing import balanced
+from leakcheck.splitting.boundaries import nudged
 from leakcheck.splitting.constraints import Constraints
 from leakcheck.splitting.cutting import Web
 from leakcheck.splitting.sizes import NOWHERE, ONE_POINT, class_miss, cost_of, is_on_target, size_miss, sizes_of, tuned
@@ -22,8 +24,8 @@ MOST_TRIES, FEWEST_TRIES, TRIED_EDGES = 16, 4, 4_000_000
 
 
 def split_at_random(given: Constraints, shares: Floats, seed: int) -> Ints:
-    every_tie = [*given.binding, *given.doubtful]
-    together = balanced(units_of(every_tie, given.rows), given.strata, shares, seed)
+    given = replace(given, doubtful=list(filter(None, (_feasible(tie, shares) for tie in given.doubtful))))
+    together = balanced(units_of([*given.binding, *given.doubtful], given.rows), given.strata, shares, seed)
     if _miss(together, given, shares) <= ONE_POINT:
         return together
     units = units_of(given.binding, given.rows)
@@ -41,6 +43,16 @@ def split_at_random(given: Constraints, shares: Floats, seed: int) -> Ints:
     return plain
 
 
+def _feasible(tie: Tie, shares: Floats) -> Tie | None:
+    """A doubtful tie, less its crowded nodes if one of them is larger than any split."""
+    nodes = tie.links.nodes
+    return _uncrowded(tie) if np.bincount(nodes + 1)[1:].max() > (shares.max() + ONE_POINT) * len(nodes) else tie
+
+
+def _uncrowded(tie: Tie) -> Tie | None:
+    return tie.without_crowds(max(int(CROWD * len(tie.links.nodes)), 2))
+
+
 def _miss(split_of_row: Ints, given: Constraints, shares: Floats) -> float:
     sizes = sizes_of(split_of_row, len(shares))
     of_classes = _class_miss(split_of_row, given, shares) if given.doubtful else 0
@@ -49,7 +61,7 @@ def _miss(split_of_row: Ints, given: Constraints, shares: Floats) -> float:
 
 def _fewer(given: Constraints) -> Iterator[Sequence[Tie]]:
     """Ever weaker sets of doubtful links: without the crowded ones, and then without whole kinds."""
-    ties = list(filter(None, (tie.without_crowds(max(int(CROWD * given.rows), 2)) for tie in given.doubtful)))
+    ties = list(filter(None, map(_uncrowded, given.doubtful)))
     ties.sort(key=lambda tie: -units_of([*given.binding, tie], given.rows).max())
     return (ties[:count] for count in range(len(ties), 0, -1))
 
@@ -80,6 +92,7 @@ def _with_giants_cut(given: Constraints, units: Ints, shares: Floats, seed: int)
             break
         assemble = partial(web.assembled, web.pieces(count, seed), [each[giant_rows] for each in given.strata])
         results.append(tuned(partial(attempt, assemble), shares, tries))
+    results = [nudged(each, given.binding, shares, seed) for each in results]
     return min(results, key=lambda each: cost_of(each, shares) + CLASS_PRICE * _class_miss(each, given, shares))
 
 

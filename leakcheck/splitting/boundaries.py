@@ -7,10 +7,12 @@ import numpy as np
 
 from leakcheck.arrays import Floats, Ints, Mask
 from leakcheck.evidence.links.link import NONE
-from leakcheck.splitting.sizes import NOWHERE, sizes_of
+from leakcheck.randomness import spread_sample
+from leakcheck.splitting.sizes import NOWHERE, cost_of, is_on_target, sizes_of
 from leakcheck.splitting.ties import Tie, reach
 
 SOURCE, SINK = 0, 1
+NUDGES = 20
 UNLIMITED = 2**30
 
 
@@ -33,6 +35,29 @@ def readmitted(split_of_row: Ints, ties: Sequence[Tie], shares: Floats, homes: I
         if waiting.any():
             result[waiting & ~reach(ties, (result != NOWHERE) & (result != split))] = split
     return result
+
+
+def nudged(split_of_row: Ints, ties: Sequence[Tie], shares: Floats, seed: int) -> Ints:
+    """Mend sizes that are a little off: the smallest split takes some boundary rows, and their partners give way."""
+    best, step = split_of_row, 1.0
+    for turn in range(NUDGES):
+        if is_on_target(best, shares):
+            break
+        sizes = sizes_of(best, len(shares))
+        excess = sizes - shares * sizes.sum()
+        needy = int(excess.argmin())
+        waiting = best == NOWHERE
+        harmless = waiting & ~reach(ties, np.isin(best, np.flatnonzero(excess < 0)) & (best != needy))
+        offered = np.flatnonzero(harmless if harmless.any() else waiting)
+        taken = np.zeros(len(best), bool)
+        taken[offered[spread_sample(len(offered), int(-excess[needy] * step) + 1, seed + turn)]] = True
+        trial = np.where(taken, needy, np.where(reach(ties, taken) & (best != needy), NOWHERE, best))
+        trial = readmitted(trial, ties, shares)
+        if cost_of(trial, shares) < cost_of(best, shares):
+            best = trial
+        else:
+            step /= 4
+    return best
 
 
 def _fewest(ties: Sequence[Tie], first: Mask, second: Mask) -> Mask:

@@ -1,10 +1,11 @@
 """Cuts components that are too large for any split along their thinnest places."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from leakcheck.arrays import Floats, Ints
+from leakcheck.arrays import Floats, Ints, Mask
 from leakcheck.evidence.links.link import NONE
 from leakcheck.splitting.balancing import balanced
 from leakcheck.splitting.boundaries import readmitted, separated
@@ -81,18 +82,34 @@ class Web:
         return readmitted(separated(split_of_row, self._ties, wanted), self._ties, wanted)
 
     def _partition(self, shares: Floats, seed: int) -> Ints:
-        import pymetis
+        """Each vertex's part, by halving. METIS can halve repeatedly itself, but prints when a half runs empty."""
+        weights = np.bincount(np.concatenate([each for _, each in self._stands]), minlength=self.vertices)
+        part_of_vertex = np.zeros(self.vertices, np.int64)
+        waiting = [(np.arange(self.vertices), self._graph, 0, len(shares))]
+        while waiting:
+            vertices, graph, first, end = waiting.pop()
+            part_of_vertex[vertices] = first
+            if end - first > 1 and len(vertices) > 1:
+                middle = (first + end) // 2
+                share = float(shares[first:middle].sum() / shares[first:end].sum())
+                is_second = _halved(graph, weights[vertices], share, seed)
+                for half, parts in ((~is_second, (first, middle)), (is_second, (middle, end))):
+                    waiting.append((vertices[half], graph[half][:, half] if parts[1] - parts[0] > 1 else None, *parts))
+        return part_of_vertex
 
-        if len(shares) == 1:
-            return np.zeros(self.vertices, np.int64)
-        bounds = np.round(np.cumsum(shares) / shares.sum() * SHARE_STEPS) / SHARE_STEPS
-        partition = pymetis.part_graph(
-            len(shares),
-            pymetis.CSRAdjacency(self._graph.indptr, self._graph.indices),
-            vweights=np.bincount(np.concatenate([each for _, each in self._stands]), minlength=self.vertices),
-            eweights=self._graph.data,
-            tpwgts=np.diff(bounds, prepend=0).tolist(),
-            recursive=True,
-            options=pymetis.Options(seed=seed % 2**31, ncuts=CUTS_OF_SMALL_GRAPH if self.edges <= SMALL_GRAPH else 1),
-        )
-        return np.asarray(partition.vertex_part)
+
+def _halved(graph: Any, weights: Ints, share: float, seed: int) -> Mask:
+    """The vertices outside a part that has this share of the weight."""
+    import pymetis
+
+    share = round(share * SHARE_STEPS) / SHARE_STEPS
+    partition = pymetis.part_graph(
+        2,
+        pymetis.CSRAdjacency(graph.indptr, graph.indices),
+        vweights=weights,
+        eweights=graph.data,
+        tpwgts=[share, 1 - share],
+        recursive=True,
+        options=pymetis.Options(seed=seed % 2**31, ncuts=CUTS_OF_SMALL_GRAPH if graph.nnz <= SMALL_GRAPH else 1),
+    )
+    return np.asarray(partition.vertex_part, bool)

@@ -4,9 +4,11 @@ import numpy as np
 
 from leakcheck.arrays import Floats, Ints, Mask
 from leakcheck.data.dataset import Dataset
+from leakcheck.data.splits.assignment import Comparison, Side
 from leakcheck.data.splits.names import TRAIN, is_fold, is_test
 from leakcheck.errors import InputError
 from leakcheck.evidence.links.keyed import entity_nodes
+from leakcheck.evidence.links.link import Links
 from leakcheck.splitting.constraints import Constraints, Timeline
 from leakcheck.splitting.explaining import IN_GAP, LATE_LABEL, NO_SPLIT, TOO_LATE, Blame, described
 from leakcheck.splitting.plan import Plan
@@ -26,7 +28,7 @@ def repaired(data: Dataset, given: Constraints) -> Plan:
             blame.note(IN_GAP, own & timeline.is_in_gap_before(start))
             blame.note(LATE_LABEL, own & timeline.ends_after(start))
         for tie in given.binding:
-            blame.note(tie.name, own & tie.reach(later))
+            blame.note(tie.name, _linked(tie.links, own, later))
         split_of_row[~blame.left] = NOWHERE
         if not (split_of_row == split).any():
             raise InputError(
@@ -49,6 +51,14 @@ def given_split(data: Dataset) -> tuple[list[str], Ints]:
     for position, name in enumerate(names):
         split_of_row[assignment.rows_of(name)] = position
     return names, split_of_row
+
+
+def _linked(links: Links, rows: Mask, later: Mask) -> Mask:
+    """The rows with a link to a later one. The sides are swapped, since `crossing` lists held-out rows."""
+    train, held_out = (
+        Side("", np.array([False, True]), each.view(np.uint8), int(each.sum())) for each in (later, rows)
+    )
+    return np.isin(np.arange(len(rows)), links.crossing(Comparison(train, held_out)).rows, kind="table")
 
 
 def _starts(data: Dataset, timeline: Timeline, later: Mask) -> Floats:

@@ -65,7 +65,7 @@ def shortfalls(data: Dataset, plan: Plan, asked: Mapping[str, float]) -> Iterato
         miss = class_miss(plan.split_of_row, given.strata[0], len(sizes))
         if miss > max(ONE_POINT, 1 / sizes.min()):
             cause = "time order comes first" if given.timeline else "linked rows move together"
-            yield f"The shares of {data.columns.target} are up to {100 * miss:.1f} points off in a split: {cause}."
+            yield f"The distribution of {data.columns.target} is up to {100 * miss:.1f} points off in a split: {cause}."
         if blank := int(np.count_nonzero((given.strata[0] == 0) & (plan.split_of_row != NOWHERE))):
             yield f"{counted(blank, 'kept row')} {agreeing(blank, 'has', 'have')} no {data.columns.target}."
     for tie in given.doubtful:
