@@ -1,8 +1,9 @@
 """Takes the cell values out of an outcome. Places, counts and column names stay."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from leakcheck.results.finding import Example, Excerpt, Finding
 from leakcheck.results.outcome import Outcome, Skipped
@@ -28,6 +29,7 @@ def redacted(outcome: AnyOutcome) -> AnyOutcome:
         judgements=judgements,
         failure=without_values(outcome.failure),
         assumptions=list(dict.fromkeys([*outcome.assumptions, NOTICE])),
+        sections=_without_cells(outcome.sections),
         tables=[table for table in outcome.tables if not table.shows_values],
         charts=[chart for chart in outcome.charts if not chart.shows_values],
     )
@@ -36,6 +38,13 @@ def redacted(outcome: AnyOutcome) -> AnyOutcome:
 def without_values(error: str) -> str:
     """An error's message, which may quote the cell that caused it."""
     return QUOTED.sub(lambda match: match[0] if match[1] or match[2].startswith(OUR_COMMANDS) else "(a value)", error)
+
+
+def _without_cells(value: Any) -> Any:
+    """In a section of the JSON report, values stand under the key `cells` only."""
+    if isinstance(value, Mapping):
+        return {key: {} if key == "cells" else _without_cells(item) for key, item in value.items()}
+    return list(map(_without_cells, value)) if isinstance(value, list) else value
 
 
 def _skipped(skip: Skipped) -> Skipped:

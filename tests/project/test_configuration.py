@@ -5,8 +5,10 @@ from pathlib import Path
 import pytest
 
 import leakcheck
+from leakcheck.project.configuration import find
+from leakcheck.rules.engine import choose
 from tests.project.samples import DATASET, HONEST_LOG, LEAKY_LOG, TRAIN, rules_in, table, write_split
-from tests.support import run, run_json
+from tests.support import ROOT, run, run_json
 
 STORED = Path(__file__).parent / "stored"
 
@@ -220,3 +222,10 @@ def test_the_stored_configuration_and_baseline_still_open(write):
     with Path("test.csv").open("a") as file:
         file.write("99,p-1,2024-09-09,1.5,new,0\n")
     assert [each["rows"] for each in run_json("audit", "--select", "group-overlap")["findings"]] == [1]
+
+
+def test_the_example_in_the_docs_opens(write):
+    example = (ROOT / "docs/configuration.md").read_text(encoding="utf-8").split("```toml\n")[1].partition("```")[0]
+    checks = find(write("pyproject.toml", example)).checks
+    assert [each.title for each in checks][::2] == ["reviews", "mlruns"]
+    assert all(choose(each.settings, each.kind.command) for each in checks)

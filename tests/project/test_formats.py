@@ -185,6 +185,7 @@ def test_a_redacted_report_keeps_only_what_shows_no_value():
     report = leakcheck.Report(
         judgements=Judgements([finding], [], [crash], [Accepted(finding, "known")]),
         subject="a.csv",
+        sections={"impact": {"subgroups": [{"cells": {"site": SECRET}, "rows": 3}]}},
         charts=charts,
         tables=[ResultTable(SECRET, [], [], shows_values=True), ResultTable("safe", [], [])],
     ).redacted()
@@ -192,6 +193,7 @@ def test_a_redacted_report_keeps_only_what_shows_no_value():
     expected = replace(finding, examples=(Example(bare, bare, 0.9),), charts=charts[1:])
     assert report.findings == [report.accepted[0].finding] == [expected]
     assert [each.title for each in (*report.charts, *report.tables)] == ["safe", "safe"]
+    assert report.sections == {"impact": {"subgroups": [{"cells": {}, "rows": 3}]}}
     assert report.obstacle == "group-overlap crashed: KeyError"
 
 
