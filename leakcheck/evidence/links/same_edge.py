@@ -19,7 +19,7 @@ from leakcheck.results.finding import Matches
 @shared
 def same_edge(data: Dataset) -> Links:
     """Equal triples share a node, and edges join it to the reverses that give it away."""
-    return _links(data, triples(data).repeated(), ["pair"])
+    return _links(data, triples(data).repeated, ["pair"])
 
 
 def same_ends(data: Dataset) -> Links:
@@ -65,7 +65,7 @@ def _find(data: Dataset) -> Iterator[Links]:
     if data.clock is None:
         yield same_edge(data)
     else:
-        repeated = triples(data).repeated()
+        repeated = triples(data).repeated
         timed = repeated.with_columns(time=pl.Series(times(data)[repeated["row"].to_numpy()]))
         yield _links(data, timed, ["pair", "time"])
 

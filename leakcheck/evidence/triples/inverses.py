@@ -34,10 +34,13 @@ def reversals(distinct: pl.DataFrame, on: list[str]) -> pl.DataFrame:
 def inverse_relations(data: Dataset) -> pl.DataFrame:
     """The pairs of RELATIONS, both ways round, in which most triples of one have their reverse in the other."""
     edges = triples(data)
-    distinct = edges.of(np.flatnonzero(edges.pairs != NONE)).drop("row").unique()
+    distinct = edges.repeated.unique(["pair", "flipped", "relation"])
     met = reversals(distinct, ["pair"]).select(RELATIONS)
     counts = _both_ways(met).group_by(RELATIONS).len("reversed")
-    sizes = distinct.group_by("relation").len("size")
+    is_counted = edges.pairs != NONE
+    is_counted[edges.repeated["row"].to_numpy()] = False
+    is_counted[distinct["row"].to_numpy()] = True
+    sizes = pl.Series("relation", edges.relations[is_counted]).value_counts(name="size")
     counts = counts.join(sizes, on="relation").join(sizes, left_on="relation_back", right_on="relation", suffix="_back")
     if counts.is_empty():
         return met

@@ -1,7 +1,7 @@
 """The two ends and the relation of each row, as numbers."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
@@ -22,6 +22,7 @@ class Triples:
     is_flipped: Mask  # differs between an edge and its reverse
     relations: Ints  # the first row with the same relation; NONE where there is none
 
+    @cached_property
     def repeated(self) -> pl.DataFrame:
         """The rows that share their ends with another row. No other can be linked."""
         rows = np.flatnonzero(self.pairs != NONE)

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from leakcheck.arrays import Floats, Ints
+from leakcheck.arrays import Floats, Ints, Mask
 from leakcheck.randomness import spread_sample, uniform
 
 MISS_RATE = 0.005  # for a pair at the threshold; nearer pairs are missed less often
@@ -22,39 +23,50 @@ def random_directions(dimensions: int, count: int, seed: int) -> Floats:
     return np.asarray(np.sqrt(-2 * np.log1p(-radius)) * np.cos(2 * np.pi * turn), np.float32)
 
 
+@dataclass(frozen=True, eq=False)
+class _Plan:
+    centre: Floats  # the planes pass through it
+    bits: int  # more give smaller buckets, but need more tables; with none, every pair is compared
+    tables: int
+    cost: float
+
+
 def bucketings(vectors: Floats, threshold: float) -> Iterator[Ints]:
     """Several keys for each unit vector. All but MISS_RATE of the pairs at the threshold share one."""
-    bits = _cheapest_bits(vectors, threshold)
-    tables, step = _tables(bits, threshold), PLANES_AT_ONCE // max(bits, 1)
-    for first in range(0, tables, step):
-        count = min(step, tables - first)
-        planes = random_directions(vectors.shape[1], count * bits, first)
-        blocks = np.array_split(vectors, len(vectors) // ROWS_AT_ONCE + 1)
-        yield from np.concatenate([_keys(block, planes, count) for block in blocks]).T
+    blocks = np.array_split(vectors, len(vectors) // ROWS_AT_ONCE + 1)
+    plan = min(_plans(vectors, threshold), key=lambda plan: plan.cost)
+    step = PLANES_AT_ONCE // max(plan.bits, 1)
+    for first in range(0, plan.tables, step):
+        count = min(step, plan.tables - first)
+        planes = random_directions(vectors.shape[1], count * plan.bits, first)
+        yield from np.concatenate([_keys(block @ planes > plan.centre @ planes, count) for block in blocks]).T
 
 
-def _keys(block: Floats, planes: Floats, tables: int) -> Ints:
-    bits = planes.shape[1] // tables
-    sides = np.zeros((len(block), tables, 64), bool)
-    sides[:, :, :bits] = (block @ planes > 0).reshape(len(block), tables, bits)
-    return np.packbits(sides).view(np.int64).reshape(len(block), tables)
+def _keys(sides: Mask, tables: int) -> Ints:
+    bits = sides.shape[1] // tables
+    padded = np.zeros((len(sides), tables, 64), bool)
+    padded[:, :, :bits] = sides.reshape(len(sides), tables, bits)
+    return np.packbits(padded).view(np.int64).reshape(len(sides), tables)
 
 
-def _tables(bits: int, threshold: float) -> int:
-    meeting = (1 - math.acos(threshold) / math.pi) ** bits
-    return 1 if meeting == 1 else math.ceil(math.log(MISS_RATE) / math.log1p(-meeting))
-
-
-def _cheapest_bits(vectors: Floats, threshold: float) -> int:
-    """More bits give smaller buckets, but need more tables. With none, every pair is compared."""
-    some = vectors[spread_sample(len(vectors), SAMPLE)]
-    cosines = (some @ some.T)[np.triu_indices(len(some), 1)]
-    same_side = 1 - np.arccos(cosines[cosines < threshold].clip(-1)) / np.pi  # near pairs merge, and then cost nothing
-    dimensions = vectors.shape[1]
-
-    def cost(bits: int) -> float:
-        strangers = len(vectors) * float(np.sum(same_side**bits)) / max(len(cosines), 1)
-        hashing = SORTING_A_ROW + dimensions * (bits + COPYING_A_VALUE * min(strangers, 1))
-        return float(_tables(bits, threshold) * (hashing + strangers * (dimensions + TESTING_A_PAIR) / 2))
-
-    return min(range(MOST_BITS + 1), key=cost)
+def _plans(vectors: Floats, threshold: float) -> Iterator[_Plan]:
+    """Many models put all vectors in a narrow cone, which planes through their mean divide better."""
+    count, dimensions = vectors.shape
+    origin = np.zeros(dimensions, np.float32)
+    if count <= SAMPLE:
+        yield _Plan(origin, 0, 1, 0)
+        return
+    some = vectors[spread_sample(count, SAMPLE)]
+    are_strangers = np.triu(some @ some.T < threshold, 1)  # near pairs merge, and then cost nothing
+    for centre in (origin, some.mean(axis=0)):
+        least_square = 1 - 2 * float((vectors @ centre).max()) + float(centre @ centre)
+        if 2 * least_square <= 1 - threshold:
+            continue
+        widest_angle = math.acos(1 - (1 - threshold) / least_square)  # of a near pair, seen from the centre
+        seen = (some - centre) / np.linalg.norm(some - centre, axis=1, keepdims=True)
+        same_side = 1 - np.arccos((seen @ seen.T)[are_strangers].clip(-1, 1)) / np.pi
+        for bits in range(MOST_BITS + 1):
+            tables = math.ceil(math.log(MISS_RATE) / math.log1p(-((1 - widest_angle / math.pi) ** bits))) if bits else 1
+            strangers = count * float(np.sum(same_side**bits)) / math.comb(SAMPLE, 2)  # in a row's bucket
+            hashing = SORTING_A_ROW + dimensions * (bits + COPYING_A_VALUE * min(strangers, 1))
+            yield _Plan(centre, bits, tables, tables * (hashing + strangers * (dimensions + TESTING_A_PAIR) / 2))
