@@ -17,26 +17,34 @@ from leakcheck.settings import Choice
 from leakcheck.wording import agreeing, counted, listed
 
 REASON = "in the baseline"
+Parts = tuple[Finding | None, Finding | None]  # of one finding: the new part, and the known part
 
 
 def less_baseline(judgements: Judgements, choice: Choice, subject: Subject) -> Judgements:
-    """Accept what `--baseline` records, after rewriting it if `--update-baseline` says so."""
+    """Accept what `--baseline` records. `--update-baseline` records all that stands, but notes only where they fail."""
     if choice.baseline is None:
         return judgements
     path = Path(choice.baseline).expanduser()
     baseline = Baseline(path, choice.name or subject.name(path.parent), subject)
-    entries = [] if choice.update_baseline and not path.exists() else file.read(path)
+    parts: list[Parts]
     if choice.update_baseline:
-        entries = baseline.updated(entries, judgements, Severity(choice.fail_on))
-        file.write(path, entries)
-    new: list[Finding] = []
-    accepted = list(judgements.accepted)
-    for finding in judgements.findings:
-        unknown, known = baseline.divided(finding, entries)
-        new += [unknown] if unknown else []
-        accepted += [Accepted(known, REASON)] if known else []
-    remarks = [f"Updated the baseline {path}."] if choice.update_baseline else baseline.remarks(entries, judgements)
-    return replace(judgements, findings=new, accepted=accepted, remarks=[*judgements.remarks, *remarks])
+        has_notes = choice.fail_on == Severity.NOTE
+        parts = [
+            (each, None) if each.severity is Severity.NOTE and not has_notes else (None, each)
+            for each in judgements.findings
+        ]
+        baseline.update([known for _, known in parts if known], _judged(judgements))
+        remarks = [f"Updated the baseline {path}."]
+    else:
+        entries = file.read(path)
+        parts = [baseline.divided(each, entries) for each in judgements.findings]
+        remarks = baseline.remarks(entries, judgements)
+    return replace(
+        judgements,
+        findings=[new for new, _ in parts if new],
+        accepted=[*judgements.accepted, *(Accepted(known, REASON) for _, known in parts if known)],
+        remarks=[*judgements.remarks, *remarks],
+    )
 
 
 @dataclass(frozen=True)
@@ -45,15 +53,13 @@ class Baseline:
     check: str
     subject: Subject
 
-    def updated(self, entries: Sequence[Entry], judgements: Judgements, fail_on: Severity) -> list[Entry]:
+    def update(self, findings: Sequence[Finding], judged: set[str]) -> None:
         """The entries of other checks, and of rules that did not run, are kept."""
-        judged = _judged(judgements)
+        entries = file.read(self.path) if self.path.exists() else []
         kept = [each for each in entries if each.check != self.check or each.rule not in judged]
-        found = [each for each in judgements.findings if each.severity is not Severity.NOTE or fail_on is Severity.NOTE]
-        return kept + list(map(self._entry, found))
+        file.write(self.path, [*kept, *map(self._entry, findings)])
 
-    def divided(self, finding: Finding, entries: Sequence[Entry]) -> tuple[Finding | None, Finding | None]:
-        """The new part of a finding, and the known part."""
+    def divided(self, finding: Finding, entries: Sequence[Entry]) -> Parts:
         alike = [each for each in self._own(entries) if _is_alike(each, finding)]
         if any(each.fingerprints is None and (finding.rows or 0) <= (each.rows or 0) for each in alike):
             return None, finding
