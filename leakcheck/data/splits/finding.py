@@ -105,6 +105,8 @@ def _from_files(loaded: Loaded, column: str | None) -> Assignment:
 
 def _simulated(loaded: Loaded) -> Assignment:
     names = loaded.origins.names
+    if len(names) > 1 and not loaded.paths:
+        raise InputError('cannot tell which splits the tables are. Name them, as in {"train": a, "test": b}')
     if len({re.sub(r"[0-9a-f-]{8,}|\d+", "", name) for name in names}) > 1:
         raise InputError(
             f"cannot tell which splits {listed(names, 3)} are. Name them, as in train={names[0]} test={names[1]}"
