@@ -1,83 +1,70 @@
-"""Ways of giving the target away that a column's own score does not show: being filled, and adding up."""
+"""Ways of giving part of the target away, which a column's score does not show."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from leakcheck.arrays import Floats
-from leakcheck.evidence.prediction import FEWEST_ROWS, Problem
+from leakcheck.arrays import Ints, Mask
+from leakcheck.evidence.problem import Problem
 from leakcheck.evidence.significance import binomial_tail
 
-IMPURITY = 0.1  # of what the other classes' share would be by chance
-MOST_ADDENDS, MOST_PAIRS, UNEXPLAINED = 400, 20, 1e-6
+IMPURITY = 0.1  # of what the other outcomes' share would be by chance
+WIDEST_SET = 0.6  # the share of the rows that several outcomes may cover and still say something
+MOST_BANDS, GLANCE_ROWS = 20, 200
 
 
 @dataclass(frozen=True)
 class Implication:
-    """Being filled, or being blank, all but settles the class."""
+    """Being filled, or being blank, all but settles that the outcome is one of a few."""
 
     state: str
     rows: int
-    purity: float
-    usual: float  # the class's share of all rows
+    outcomes: int
+    purity: float  # those outcomes' share of these rows
+    usual: float  # and of all rows
     p_value: float
-    first_row: int  # among the problem's rows
+    examples: Ints  # among the problem's rows
 
 
-def implications(problem: Problem, values: pl.Series) -> Iterator[Implication]:
-    if not problem.classes or not 0 < values.null_count() < len(values):
-        return
-    is_blank, target = values.is_null().to_numpy(), problem.target.astype(np.intp)
-    for state, is_chosen in (("filled", ~is_blank), ("blank", is_blank)):
-        label = np.bincount(target[is_chosen]).argmax()
-        purity, usual = float(np.mean(target[is_chosen] == label)), float(np.mean(target == label))
-        if 1 - purity <= IMPURITY * (1 - usual):
-            units = len(np.unique(problem.units[is_chosen]))
-            p_value = binomial_tail(purity * units, units, usual) * problem.classes
-            first = int(np.argmax(is_chosen & (target == label)))
-            yield Implication(state, int(is_chosen.sum()), purity, usual, p_value, first)
+def implication(problem: Problem, values: pl.Series) -> Implication | None:
+    """The most significant one."""
+    if not 0 < values.null_count() < len(values):
+        return None
+    is_blank = values.is_null().to_numpy()
+    found = [*_implications(problem, "filled", ~is_blank), *_implications(problem, "blank", is_blank)]
+    return min(found, key=lambda each: each.p_value, default=None)
 
 
-def summing_pairs(rows: pl.DataFrame, names: Sequence[str], target: str) -> Iterator[tuple[str, str]]:
-    """Pairs of numeric columns of which the target is a weighted sum, though of neither alone."""
-    if len(names) < 2:
-        return
-    numbers = rows.select(*names, target).to_numpy()
-    numbers = np.where(np.isfinite(numbers), numbers, np.nan)
-    standard = _standardised(numbers)
-    with_target = standard[:, :-1].T @ standard[:, -1]
-    chosen = np.argsort(-np.abs(with_target), kind="stable")[:MOST_ADDENDS]
-    r, between = with_target[chosen], standard[:, chosen].T @ standard[:, chosen]
-    explained = (r[:, None] ** 2 + r**2 - 2 * np.outer(r, r) * between) / np.maximum(1 - between**2, 1e-9)
-    first, second = np.triu_indices(len(chosen), 1)
-    # Blanks blur the ranking, so the best few pairs are fitted again on their complete rows.
-    for pair in np.argsort(-explained[first, second], kind="stable")[:MOST_PAIRS]:
-        one, other = sorted((chosen[first[pair]], chosen[second[pair]]))
-        complete = numbers[:, [one, other, -1]]
-        complete = complete[~np.isnan(complete).any(axis=1)]
-        if explained[first[pair], second[pair]] > 0.4 and 2 * len(complete) >= len(rows) and _is_sum(complete):
-            yield names[one], names[other]
+def _implications(problem: Problem, state: str, is_chosen: Mask) -> Iterator[Implication]:
+    totals = np.bincount(problem.outcomes)
+    counts = np.bincount(problem.outcomes[is_chosen], minlength=len(totals))
+    ascending = np.flatnonzero(totals)
+    likeliest_first = ascending[np.argsort(-counts[ascending] / totals[ascending], kind="stable")]
+    for order in [likeliest_first] if problem.classes else [ascending, ascending[::-1]]:
+        purity, usual = counts[order].cumsum() / counts.sum(), totals[order].cumsum() / totals.sum()
+        is_narrow = (usual <= WIDEST_SET) | (np.arange(len(order)) == 0)
+        for last in np.flatnonzero(is_narrow & (1 - purity <= IMPURITY * (1 - usual))):
+            units, size = problem.count_units(is_chosen), int(last) + 1
+            tries = min(math.comb(len(order), size), 10**300) if problem.classes else 2 * len(order)
+            p_value = binomial_tail(purity[last] * units, units, usual[last]) * tries
+            examples = np.flatnonzero(is_chosen & np.isin(problem.outcomes, order[:size]))
+            yield Implication(state, int(counts.sum()), size, purity[last], usual[last], p_value, examples)
 
 
-def _is_sum(columns: Floats) -> bool:
-    standard = _standardised(columns)
-    addends, total = standard[:, :2], standard[:, 2]
-    residuals = total - addends @ np.linalg.lstsq(addends, total)[0]
-    # Measured against the bulk of the rows too, since one outlier makes any line fit.
-    is_exact = (
-        residuals @ residuals < UNEXPLAINED
-        and np.median(np.abs(residuals))
-        <= np.sqrt(UNEXPLAINED) * 10 * np.median(np.abs(total - np.median(total))) + 1e-12
-    )
-    needs_both = (1 - (addends.T @ total) ** 2).min() > 100 * UNEXPLAINED
-    return bool(is_exact and needs_both and len(np.unique(columns, axis=0)) >= FEWEST_ROWS / 2)
-
-
-def _standardised(numbers: Floats) -> Floats:
-    """Centred columns of length 1, with blanks at the mean."""
-    counts = np.maximum((~np.isnan(numbers)).sum(axis=0), 1)
-    centred = np.nan_to_num(numbers - np.nansum(numbers, axis=0) / counts)
-    centred /= np.maximum(np.abs(centred).max(axis=0), 1e-300)
-    return np.asarray(centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-300))
+def coarsening_p_value(problem: Problem, values: pl.Series) -> float:
+    """Of a column that is the target with classes merged, or cut into bands. It is 1 for any other column."""
+    if values.head(GLANCE_ROWS).n_unique() > (problem.classes or MOST_BANDS):
+        return 1.0
+    ordered, target = values.gather(problem.order), problem.target[problem.order]
+    changes = ordered[1:].ne_missing(ordered[:-1]).to_numpy()
+    if (changes & (target[1:] == target[:-1])).any():
+        return 1.0
+    shares = ordered.unique_counts().to_numpy() / len(ordered)
+    steps = problem.classes or len(shares)
+    if len(shares) < 2 or (not problem.classes and changes.sum() >= min(steps, MOST_BANDS)):
+        return 1.0
+    # But for the first of each step, every unit had to match the one before it.
+    return float(np.sum(shares**2) ** max(problem.count_units() - steps, 0))

@@ -1,7 +1,7 @@
 """How the values of a column are distributed in each part of the split, over all rows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
@@ -11,6 +11,7 @@ from leakcheck.arrays import Floats, Ints
 from leakcheck.data.dataset import Dataset, shown
 from leakcheck.evidence.sample import sample
 from leakcheck.evidence.sharing import shared
+from leakcheck.evidence.spellings import respellings
 
 QUANTILES = np.linspace(0, 1, 21)[1:-1]
 MOST_LEVELS = 250
@@ -24,6 +25,7 @@ class Bins:
     name: str
     cuts: Floats | None = None  # a bin holds the values up to and including its cut
     levels: pl.Series | None = None
+    spellings: Mapping[str, str] = field(default_factory=dict)  # other ways of writing the levels
 
     def __len__(self) -> int:
         return len(self.cuts if self.cuts is not None else self.levels if self.levels is not None else ()) + 2
@@ -36,20 +38,19 @@ class Bins:
         return shown(self.levels[position]) if self.levels is not None and position < len(self.levels) else "(other)"
 
     def assign(self, chunk: pl.DataFrame) -> Ints:
-        values = chunk[self.name]
+        values = chunk.get_column(self.name)
         if self.cuts is not None:
-            numbers = values.to_physical().cast(pl.Float64).to_numpy()
-            bins = np.zeros(len(values), np.uint8)
-            for cut in self.cuts:  # several times as fast as a binary search
-                bins += (numbers > cut).view(np.uint8)
+            # Several times as fast as a binary search.
+            bins = (values.to_physical().to_numpy() > self.cuts[:, None]).sum(axis=0, dtype=np.uint8)
         elif self.levels is not None and len(self.levels):
+            values = values.replace(dict(self.spellings)) if self.spellings else values
             positions = pl.Series(range(len(self.levels)), dtype=pl.UInt8)
             bins = values.replace_strict(self.levels, positions, default=len(self.levels)).to_numpy(writable=True)
         else:
             bins = np.zeros(len(values), np.uint8)
         if values.null_count():
             bins[values.is_null().to_numpy()] = len(self) - 1
-        return bins
+        return np.asarray(bins)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +65,7 @@ class Histogram:
 @shared
 def histograms(data: Dataset, names: tuple[str, ...], as_levels: bool = False) -> Mapping[str, Histogram]:
     """The bins come from the sample, and the counts from every row."""
-    bins = [_bins(sample(data)[name], as_levels) for name in names]
+    bins = [bins_of(sample(data).get_column(name), as_levels, respellings(data, name)) for name in names]
     parts = len(data.assignment.part_sizes)
     totals = [np.zeros((parts, len(each)), np.int64) for each in bins]
     for counts in data.table.summarise(names, partial(_count, bins, parts), {PART: data.assignment.part_of_row}):
@@ -73,21 +74,18 @@ def histograms(data: Dataset, names: tuple[str, ...], as_levels: bool = False) -
     return {each.name: Histogram(each, total) for each, total in zip(bins, totals, strict=True)}
 
 
-def _bins(sampled: pl.Series, as_levels: bool) -> Bins:
-    values = sampled.drop_nulls()
-    if values.dtype.is_nested():
+def bins_of(sampled: pl.Series, as_levels: bool, spellings: Mapping[str, str]) -> Bins:
+    if sampled.dtype.is_nested() or not sampled.count():
         return Bins(sampled.name)
-    if as_levels or values.dtype == pl.String:
-        common = (
-            values.alias("level").value_counts().filter(pl.col("count") > 1).sort("count", "level", descending=True)
-        )
-        return Bins(sampled.name, levels=common["level"].head(MOST_LEVELS))
-    ordered = np.sort(values.to_physical().cast(pl.Float64).to_numpy())
-    if not len(ordered):
-        return Bins(sampled.name)
-    cuts = np.unique(ordered[(QUANTILES * len(ordered)).astype(int)])
-    below_top = ordered[ordered < ordered[-1]][-1:]  # a common maximum gets a bin of its own
-    return Bins(sampled.name, cuts=np.union1d(cuts[cuts < ordered[-1]], below_top if cuts[-1] == ordered[-1] else []))
+    if as_levels or sampled.dtype == pl.String:
+        counts = (sampled.replace(dict(spellings)) if spellings else sampled).drop_nulls().alias("level").value_counts()
+        common = counts.filter(pl.col("count") > 1).sort("count", "level", descending=True)
+        return Bins(sampled.name, levels=common["level"].head(MOST_LEVELS), spellings=spellings)
+    ordered = np.sort(sampled.to_physical().to_numpy())[: sampled.count()]  # blanks are NaN, which comes last
+    # No cut lies at the maximum, so that a common one gets a bin of its own.
+    below_top = int(ordered.searchsorted(ordered[-1]))
+    positions = np.minimum((QUANTILES * len(ordered)).astype(int), below_top - 1)
+    return Bins(sampled.name, cuts=np.unique(ordered[positions]) if below_top else ordered[:0])
 
 
 def _count(bins: Sequence[Bins], parts: int, chunk: pl.DataFrame) -> list[Ints]:

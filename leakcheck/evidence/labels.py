@@ -16,6 +16,7 @@ from leakcheck.evidence.links.keyed import first_rows, nodes_by_key
 from leakcheck.evidence.links.link import NONE
 from leakcheck.evidence.sample import sample
 from leakcheck.evidence.sharing import shared
+from leakcheck.evidence.spellings import respellings
 from leakcheck.execution.executor import KEY
 from leakcheck.execution.table import ROW
 
@@ -34,8 +35,11 @@ class Levels:
         return np.bincount(self.of_row[side.mask] + 1, minlength=len(self) + 1)[1:]
 
 
-def levels_of(data: Dataset, name: str) -> Levels:
-    nodes = nodes_by_key(data, [name], lambda chunk: chunk.select(ROW, pl.col(name).alias(KEY)).drop_nulls())
+def levels_of(data: Dataset, name: str, as_spelled: bool = False) -> Levels:
+    """Unless `as_spelled`, a value that a split writes in its own style is the value that train has."""
+    spellings = {} if as_spelled else dict(respellings(data, name))
+    value = pl.col(name).replace(spellings) if spellings else pl.col(name)
+    nodes = nodes_by_key(data, [name], lambda chunk: chunk.select(ROW, value.alias(KEY)).drop_nulls())
     firsts = first_rows(nodes)
     numbers = np.full(len(data) + 1, NONE, np.int32)
     numbers[firsts] = np.arange(len(firsts))

@@ -4,7 +4,7 @@ Each *contrast* gives the bins a score, and compares the sides' mean scores. Its
 together, which costs a second pass, so only contrasts that look large and significant without that get one.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,9 +12,9 @@ import numpy as np
 from leakcheck.arrays import Floats, Ints
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.splits.assignment import Comparison
-from leakcheck.evidence.histograms import Histogram
+from leakcheck.evidence.histograms import Bins, Histogram
 from leakcheck.evidence.significance import chi_square_tail
-from leakcheck.evidence.units import dependent_units, design_effect
+from leakcheck.evidence.units import design_effect, units_in
 
 ASPECTS = 3  # a column is tested as a whole, bin by bin, and for blanks
 COMMON_LEVEL_ROWS = 5
@@ -49,21 +49,41 @@ def find_shift(
     counts = np.array([histogram.counts[side.parts].sum(axis=0) for side in sides])
     contrasts = _contrasts(counts, histogram.bins.cuts is not None, least, ratio)
     suspects = [contrast for contrast in contrasts if contrast.p_value() < alpha]
-    units = dependent_units(data) if suspects else ()
-    if units:
-        bins = np.concatenate(list(data.table.summarise([histogram.bins.name], histogram.bins.assign)))
+    if not suspects:
+        return None
+    effect_of = _design_effects(data, histogram.bins, comparison)
     for contrast in sorted(suspects, key=lambda each: -each.size):
-        effect = 1.0
-        for unit in units:
-            scored = [rows[~np.isnan(contrast.scores)[bins[rows]]] for rows in (side.rows for side in sides)]
-            effect = max(
-                effect, design_effect([contrast.scores[bins[rows]] for rows in scored], [unit[rows] for rows in scored])
-            )
-        if (p_value := contrast.p_value(effect)) < alpha:
-            return Shift(
-                contrast.measure, contrast.size, p_value, (counts[0] / counts[0].sum(), counts[1] / counts[1].sum())
-            )
+        if (p_value := contrast.p_value(effect_of(contrast))) < alpha:
+            before, after = counts / counts.sum(axis=1, keepdims=True)
+            return Shift(contrast.measure, contrast.size, p_value, (before, after))
     return None
+
+
+def _design_effects(data: Dataset, bins: Bins, comparison: Comparison) -> Callable[[Contrast], float]:
+    """For each contrast, the worst among the ways in which rows hang together."""
+    if not (units := units_in(data, comparison)):
+        return lambda _: 1.0
+    bin_of_row = np.concatenate(list(data.table.summarise([bins.name], bins.assign)))
+    sides = (comparison.train.rows, comparison.held_out.rows)
+
+    def worst(contrast: Contrast) -> float:
+        scored = [rows[~np.isnan(contrast.scores)[bin_of_row[rows]]] for rows in sides]
+        scores = [contrast.scores[bin_of_row[rows]] for rows in scored]
+        return max(design_effect(scores, [unit[rows] for rows in scored]) for unit in units)
+
+    return worst
+
+
+def differing(histograms: Sequence[Histogram], comparison: Comparison, alpha: float) -> list[Histogram]:
+    """Those in which any contrast could be significant, since none exceeds the chi-square of the whole histogram."""
+    sides = np.array([comparison.train.parts, comparison.held_out.parts], np.int64)
+    counts = sides @ np.hstack([each.counts for each in histograms])
+    starts = np.cumsum([0, *(each.counts.shape[1] for each in histograms[:-1])])
+    totals = np.array([comparison.train.size, comparison.held_out.size])
+    expected = np.maximum(np.outer(totals / totals.sum(), counts.sum(axis=0)), 1e-9)
+    pearson, likelihood = (counts - expected) ** 2 / expected, 2 * counts * np.log(np.maximum(counts, 1) / expected)
+    bounds = np.maximum(*(np.add.reduceat(terms.sum(axis=0), starts) for terms in (pearson, likelihood)))
+    return [each for each, bound in zip(histograms, bounds.tolist(), strict=True) if chi_square_tail(bound, 1) < alpha]
 
 
 def _contrasts(counts: Ints, is_ordered: bool, least: float, ratio: float) -> Iterator[Contrast]:

@@ -6,8 +6,11 @@ import numpy as np
 
 from leakcheck.arrays import Floats, Ints
 from leakcheck.data.dataset import Dataset
+from leakcheck.data.splits.assignment import Comparison
+from leakcheck.evidence.entities.judging import Entity
+from leakcheck.evidence.entities.search import undeclared_entities
 from leakcheck.evidence.links.keyed import entity_nodes
-from leakcheck.evidence.links.link import NONE
+from leakcheck.evidence.links.link import NONE, Links
 from leakcheck.evidence.sharing import shared
 from leakcheck.evidence.timeline import times
 from leakcheck.randomness import spread_sample
@@ -38,6 +41,22 @@ def dependent_units(data: Dataset) -> Sequence[Ints]:
         cuts = np.nanquantile(time[spread_sample(len(time), 100_000)], np.linspace(0, 1, TIME_BLOCKS + 1)[1:-1])
         units.append(np.searchsorted(cuts, time))
     return units
+
+
+@shared
+def entities_kept_apart(data: Dataset, comparison: Comparison) -> Sequence[Entity]:
+    """The undeclared entities by which the split was evidently made."""
+    return [
+        entity
+        for entity in undeclared_entities(data)
+        if not Links((), entity_nodes(data, entity.key)).crossing(comparison)
+    ]
+
+
+def units_in(data: Dataset, comparison: Comparison) -> list[Ints]:
+    """The known units, and the undeclared ones that are kept apart."""
+    undeclared = (own_unit_if_none(entity_nodes(data, each.key)) for each in entities_kept_apart(data, comparison))
+    return [*dependent_units(data), *undeclared]
 
 
 def own_unit_if_none(nodes: Ints) -> Ints:

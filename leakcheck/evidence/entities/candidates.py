@@ -1,8 +1,10 @@
 """Columns, and parts of IDs, whose values could name entities."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
+import numpy as np
 import polars as pl
 
 from leakcheck.data.dataset import Dataset
@@ -20,31 +22,47 @@ SEPARATORS = "_-.:#"
 
 def candidates(data: Dataset) -> list[Key]:
     """The likeliest first."""
-    with_role = {name for names in data.columns.by_flag().values() for name in names} | {*data.assignment.columns}
-    free = [name for name in data.shared_columns if name not in with_role]
-    ids = {name for each in identifiers(data) for name in each.key.columns}
-    glance = sample(data).gather_every(len(sample(data)) // GLANCE_ROWS + 1)
-    keys = [Key.of_column(name) for name in free if name not in ids and _could_name(data, glance[name])]
-    for name in dict.fromkeys([*data.columns.named_by("id", "image"), *free]):
-        keys += _prefixes(glance[name])
-    keys.sort(key=lambda key: (not is_named_as_entity(key), data.kinds[key.columns[0]] is not Kind.TEXT))
+    keys = list(islice(_all_candidates(data), MOST_CANDIDATES + 1))
     if len(keys) > MOST_CANDIDATES:
-        data.assume(f"Undeclared groups are sought in the likeliest {MOST_CANDIDATES} of {len(keys):,} columns.")
+        data.assume(f"Undeclared groups are sought in the {MOST_CANDIDATES} likeliest columns only.")
     return keys[:MOST_CANDIDATES]
+
+
+def _all_candidates(data: Dataset) -> Iterator[Key]:
+    ids = {name for each in identifiers(data) for name in each.key.columns} | {*data.columns.named_by("image")}
+    taken = {name for names in data.columns.by_flag().values() for name in names} | {*data.assignment.columns}
+    taken -= ids - {*data.columns.named_by("group", "series")}
+    for name in _likeliest_first(data, [name for name in data.shared_columns if name not in taken]):
+        glance = sample(data).get_column(name).gather_every(len(sample(data)) // GLANCE_ROWS + 1)
+        if name not in ids and _could_name(data, glance):
+            yield Key.of_column(name)
+        yield from _prefixes(glance)
+
+
+def _likeliest_first(data: Dataset, names: Sequence[str]) -> list[str]:
+    """By name, then words before numbers, and then from both edges of the table inwards."""
+    ranks = {
+        name: (
+            not is_named_as_entity(Key.of_column(name)),
+            data.kinds[name] is not Kind.TEXT,
+            min(place, len(names) - place),
+        )
+        for place, name in enumerate(names)
+    }
+    return sorted(names, key=ranks.__getitem__)
 
 
 def _could_name(data: Dataset, values: pl.Series) -> bool:
     key = Key.of_column(values.name)
-    if is_named_as_attribute(key):
+    if data.kinds[values.name] not in (Kind.TEXT, Kind.NUMBER) or values.n_unique() < FEWEST_ENTITIES:
         return False
-    is_named = is_named_as_entity(key)
     if data.kinds[values.name] is Kind.TEXT:
-        return values.n_unique() >= FEWEST_ENTITIES and (is_named or not _is_sentences(data, values))
-    if data.kinds[values.name] is not Kind.NUMBER or values.null_count() == len(values):
-        return False
+        return is_named_as_entity(key) or not (is_named_as_attribute(key) or _is_sentences(data, values))
     numbers = values.drop_nulls().to_numpy()
+    if not (np.isfinite(numbers) & (numbers.round() == numbers)).all():
+        return False
     is_year = YEARS[0] <= numbers.min() and numbers.max() <= YEARS[1]
-    return (numbers.round() == numbers).all() and (is_named or not is_year) and values.n_unique() >= FEWEST_ENTITIES
+    return is_named_as_entity(key) or not (is_named_as_attribute(key) or is_year)
 
 
 def _is_sentences(data: Dataset, values: pl.Series) -> bool:

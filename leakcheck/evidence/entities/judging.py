@@ -14,8 +14,10 @@ from leakcheck.data.schema import Kind
 from leakcheck.errors import NotChecked
 from leakcheck.evidence.entities.agreement import Agreement, agreement, without_effect_of
 from leakcheck.evidence.entities.members import Rows, members, values_of
+from leakcheck.evidence.entities.names import is_named_as_entity
 from leakcheck.evidence.entities.shape import MANY, Bar, Shape
 from leakcheck.evidence.features import features_of_kind, is_prose
+from leakcheck.evidence.labels import class_columns
 from leakcheck.evidence.links.equal_rows import copies
 from leakcheck.evidence.links.link import NONE
 from leakcheck.evidence.sharing import shared
@@ -24,7 +26,7 @@ from leakcheck.randomness import spread_sample
 MOST_WITNESSES = 32
 ALPHA = 0.001  # for all the witnesses of one candidate
 PLACEHOLDER_SHARE, PLACEHOLDER_AMONG = 0.2, 50  # one value that is this common among so many means "unknown"
-WAVE_RATIO, MOST_WAVES = 0.3, 50
+WAVE_RATIO, MOST_WAVES, ROWS_IN_WAVE = 0.3, 50, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,11 @@ class Entity:
     is_many: bool
     wave: str | None  # the column that every entity runs through, such as the visit or the year
     rows: Rows  # those that it was judged on
+
+    def is_evident_without(self, target: str | None) -> bool:
+        """By its name, by its waves, or by fixing another column."""
+        is_named = is_named_as_entity(self.key) or self.key.pattern is not None
+        return is_named or self.wave not in (None, target) or any(name != target for name in self.fixed)
 
 
 def as_entity(data: Dataset, key: Key, known: Sequence[Key]) -> Entity | None:
@@ -47,27 +54,23 @@ def as_entity(data: Dataset, key: Key, known: Sequence[Key]) -> Entity | None:
     chosen = _independent_rows(data, rows, codes, known)
     entities = codes[chosen]
     shape = Shape.of(key, entities, values_of(key, rows.frame))
-    if shape.bar(is_panel=True) is None or (known and shape.could_be_time_step):
+    if shape.bar(is_panel=True) is None or (known and not shape.could_be_second):
         return None
+
     columns = {name: rows.ranks(name)[chosen] for name in dict.fromkeys([*names, *data.columns.time[:1]])}
     plain = {name: agreement(entities, values) for name, values in columns.items()}
-    wave = _wave(plain)
-    if (bar := shape.bar(is_panel=wave is not None)) is None:
+    wave, fixed = _wave(plain), [name for name in columns if plain[name].is_constant]
+    synonyms = {name for name in fixed if pl.Series(columns[name]).n_unique() >= len(shape.sizes)}
+    if (bar := shape.bar(is_panel=wave is not None)) is None or _has_role(data, key, synonyms):
         return None
-    fixed = [name for name in names if plain[name].is_constant]
-    restating = [name for name in fixed if _restates(data, shape, name, columns[name])]
-    if data.columns.target in restating:
-        return None
-    telling = {name: columns[name] for name in names if name not in restating and name != wave}
-    if wave:
-        waves = np.nan_to_num(np.ceil(columns[wave] * MOST_WAVES)).astype(np.intp)
-        if len(waves) >= 4 * len(np.unique(waves)):
-            telling = {name: without_effect_of(waves, values) for name, values in telling.items()}
-    is_quantity = shape.could_be_quantity
-    agreements = {
-        name: agreement(entities, values, is_quantity) if wave or is_quantity else plain[name]
-        for name, values in telling.items()
-    }
+
+    silent = {wave, *_restating(data, shape, fixed, synonyms)}
+    telling = {name: columns[name] for name in names if name not in silent}
+    if wave or shape.could_be_quantity:
+        telling = _beyond_wave(columns[wave], telling) if wave else telling
+        agreements = {name: agreement(entities, each, shape.could_be_quantity) for name, each in telling.items()}
+    else:
+        agreements = {name: plain[name] for name in telling}
     agreeing = _reaching(bar, agreements)
     return Entity(key, agreeing, fixed, shape.effective_count >= MANY, wave, rows) if agreeing else None
 
@@ -104,12 +107,22 @@ def _wave(agreements: Mapping[str, Agreement]) -> str | None:
     return name if least.ratio < WAVE_RATIO and least.p_value > 1 - ALPHA else None
 
 
-def _restates(data: Dataset, shape: Shape, name: str, ranks: Floats) -> bool:
-    """Whether a column that is constant within each value is only another spelling, or a broader category."""
-    is_text, is_one_to_one = data.kinds[name] is Kind.TEXT, pl.Series(ranks).n_unique() >= len(shape.sizes)
-    if name == data.columns.target:
-        return is_one_to_one and not shape.is_named
-    return (is_text or is_one_to_one) and not shape.is_named
+def _beyond_wave(wave: Floats, columns: Mapping[str, Floats]) -> dict[str, Floats]:
+    """Growth over the visits would otherwise drown the differences between entities."""
+    levels = np.nan_to_num(np.ceil(wave * min(MOST_WAVES, len(wave) // ROWS_IN_WAVE))).astype(np.intp)
+    return {name: without_effect_of(levels, values) for name, values in columns.items()}
+
+
+def _has_role(data: Dataset, key: Key, synonyms: set[str]) -> bool:
+    """Whether the candidate is just another spelling of the classes, the time or a subgroup."""
+    roles = [*class_columns(data), *data.columns.named_by("time", "subgroup")]
+    return not synonyms.isdisjoint(roles) and not is_named_as_entity(key)
+
+
+def _restating(data: Dataset, shape: Shape, fixed: Sequence[str], synonyms: set[str]) -> set[str]:
+    """A category fixes its own code and its parent category, so such features are no evidence."""
+    words = {name for name in fixed if data.kinds[name] is Kind.TEXT}
+    return (words & synonyms if shape.is_named else words | synonyms) - {data.columns.target}
 
 
 def _reaching(bar: Bar, agreements: Mapping[str, Agreement]) -> dict[str, float]:

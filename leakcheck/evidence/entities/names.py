@@ -40,8 +40,7 @@ def is_named_as_time(name: str) -> bool:
 def is_named_as_attribute(key: Key) -> bool:
     """As a quantity, a time or an ordinary category."""
     words = _telling_words(key)
-    is_attribute = QUANTITY_WORDS.intersection(words) or CATEGORY_WORDS.intersection(words[-1:])
-    return bool(is_attribute) and not is_named_as_entity(key)
+    return bool(QUANTITY_WORDS.intersection(words) or CATEGORY_WORDS.intersection(words[-1:]))
 
 
 def _telling_words(key: Key) -> list[str]:

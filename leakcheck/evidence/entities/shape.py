@@ -1,6 +1,7 @@
 """How a candidate divides the rows. That, and its name, decide how much agreement makes it an entity."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -43,7 +44,7 @@ class Shape:
         """By the column's name, or by being the start of an ID."""
         return is_named_as_entity(self.key) or self.key.pattern is not None
 
-    @property
+    @cached_property
     def could_be_quantity(self) -> bool:
         """Whether adjacent values may be alike for being adjacent, as ages are, and periods such as `2001 Q1`."""
         if self.key.pattern or is_named_as_entity_id(self.key):
@@ -53,9 +54,10 @@ class Shape:
         return not (self.is_regular and len(self.sizes) >= FEW_VISITS * MANY and self.sizes.max() <= FEW_VISITS)
 
     @property
-    def could_be_time_step(self) -> bool:
-        """Beside an entity, a number that every one of them has once is the occasion of the measurement."""
-        return self.could_be_quantity and not self.is_named and self.is_regular
+    def could_be_second(self) -> bool:
+        """Beside an entity, a number that each has once is a time step, and a value that few share is a trait."""
+        is_time_step = self.could_be_quantity and self.is_regular
+        return self.is_named or (self.repeated_share >= MOST_ROWS and not is_time_step)
 
     @property
     def effective_count(self) -> float:

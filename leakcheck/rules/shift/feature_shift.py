@@ -5,7 +5,7 @@ from leakcheck.data.schema import Kind
 from leakcheck.errors import NotChecked
 from leakcheck.evidence.features import features_of_kind
 from leakcheck.evidence.histograms import histograms
-from leakcheck.evidence.shift import find_shift
+from leakcheck.evidence.shift import differing, find_shift
 from leakcheck.results.finding import Finding
 from leakcheck.rules.definition import rule
 from leakcheck.rules.shift.describing import shift_finding
@@ -34,7 +34,8 @@ def feature_shift(data: Dataset, *, min_size: float = 0.1, alpha: float = 0.01) 
     All rows are counted into bins: twentieths for numbers, and the 250 commonest values for categories. A shift must
     reach `min-size` (Kolmogorov-Smirnov distance, total variation distance, or difference in missing rate), and be
     significant at `alpha` for all columns and split pairs together. Rows of one `--group` or `--series`, or near in
-    `--time`, count as less than independent. Dates are left out, since they move on in any split by time.
+    `--time`, count as less than independent, as do those of an undeclared entity that the split keeps apart. Dates are
+    left out, since they move on in any split by time.
     """
     names = tuple(features_of_kind(data, Kind.NUMBER, Kind.TEXT))
     if not names:
@@ -43,7 +44,7 @@ def feature_shift(data: Dataset, *, min_size: float = 0.1, alpha: float = 0.01) 
     for comparison in data.comparisons:
         shifts = [
             (shift, histogram.bins)
-            for histogram in histograms(data, names).values()
+            for histogram in differing(list(histograms(data, names).values()), comparison, each_alpha)
             if (shift := find_shift(data, histogram, comparison, min_size, each_alpha))
         ]
         for shift, bins in sorted(shifts, key=lambda each: (-each[0].size, each[1].name)):

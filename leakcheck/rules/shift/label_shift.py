@@ -32,7 +32,8 @@ def label_shift(
 
     ## Method
     As for `feature-shift`, on the labelled rows. A class whose share is multiplied or divided by `min-ratio` counts
-    too, however rare it is.
+    too, however rare it is. Labels that differ only in case, spacing or a closing full stop are counted as one here,
+    and `unseen-values` names the difference.
     """
     target = target_of(data)
     histogram = histograms(data, (target,), as_levels=is_classification(data))[target]

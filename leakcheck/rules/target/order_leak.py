@@ -5,7 +5,9 @@ import polars as pl
 from leakcheck.data.dataset import Dataset
 from leakcheck.evidence.features import target_of
 from leakcheck.evidence.identifiers import identifiers
-from leakcheck.evidence.prediction import problem_of, trend_skill
+from leakcheck.evidence.prediction import trend_skill
+from leakcheck.evidence.problem import problem_of
+from leakcheck.evidence.sample import fitting_sample
 from leakcheck.execution.table import ROW
 from leakcheck.results.finding import Example, Finding, Severity
 from leakcheck.rules.definition import rule
@@ -31,12 +33,12 @@ def order_leak(data: Dataset, *, min_score: float = 0.3, alpha: float = 0.001) -
     and groups that they were not fitted on. They must remove `min-score` of a blind guess's error, significantly at
     `alpha`. An ID gives a warning, and the order a note.
     """
-    target, problem = target_of(data), problem_of(data)
-    orders = {each.key.spec: (each.key.columns, _in_order(each.key.values(problem.rows))) for each in identifiers(data)}
-    for name, (columns, values) in (orders | {"": ((), problem.rows[ROW])}).items():
+    target, problem, rows = target_of(data), problem_of(data), fitting_sample(data)
+    orders = {each.key.spec: (each.key.columns, _in_order(each.key.values(rows))) for each in identifiers(data)}
+    for name, (columns, values) in (orders | {"": ((), rows[ROW])}).items():
         skill = trend_skill(problem, values)
         if skill.score >= min_score and skill.p_value < alpha:
-            ends = problem.rows[ROW].gather([values.arg_min() or 0, values.arg_max() or 0])
+            ends = rows[ROW].gather([values.arg_min() or 0, values.arg_max() or 0])
             yield Finding(
                 Severity.WARNING if name else Severity.NOTE,
                 f"{name or 'The order of the rows'} alone removes {percent(skill.score)} of the error in {target}.",

@@ -1,18 +1,24 @@
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from functools import partial
+from itertools import chain
+
+import polars as pl
 
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.schema import Kind
 from leakcheck.evidence.features import features_of_kind, target_of
-from leakcheck.evidence.giveaways import implications, summing_pairs
-from leakcheck.evidence.prediction import Skill, problem_of, skill_of
-from leakcheck.execution.table import ROW
-from leakcheck.results.finding import Example, Finding, Severity
+from leakcheck.evidence.giveaways import coarsening_p_value, implication
+from leakcheck.evidence.prediction import Skill, best_skills
+from leakcheck.evidence.problem import problem_of
+from leakcheck.evidence.sample import fitting_sample
+from leakcheck.evidence.sums import summing_pairs
+from leakcheck.results.finding import Finding, Severity
 from leakcheck.rules.definition import rule
-from leakcheck.rules.findings import EXAMPLES
-from leakcheck.wording import percent
+from leakcheck.rules.target.describing import proxy_finding
+from leakcheck.wording import counted, percent
 
 MOST_SUSPECTS = 3
+FILLED_FOR_ERROR = 0.4
 
 
 @rule("target")
@@ -34,55 +40,75 @@ def target_proxy(
 
     ## Method
     Only train and validation are looked at, up to 20,000 rows. Each column alone predicts rows and groups that it was
-    not fitted on; its score is the share of a blind guess's error that it removes. A column that determines the target
-    is an error, as are two of which it is a weighted sum. It is a warning if being filled or blank all but settles the
-    class, or if the score reaches `min-score` and the other columns leave `min-lead` times as much error. Each must be
-    significant at `alpha` for all columns together. An honest but strong feature can get the warning too.
+    not fitted on; its score is the share of a blind guess's error that it removes, in all rows or where it is filled.
+
+    It is an error if a column determines the target, or if the target is a weighted sum of two. It is a warning if a
+    column determines it but is mostly blank; if being filled or blank all but settles the outcome; if the column is
+    the target in bands, or with classes merged; or if its score reaches `min-score` and the other columns leave
+    `min-lead` times as much error. Each must be significant at `alpha` for all columns together.
+
+    An honest but strong feature can get the warning too. A column that is recorded too late but predicts only
+    moderately cannot be told from an honest one.
     """
-    target, problem = target_of(data), problem_of(data)
-    names = features_of_kind(data, Kind.NUMBER, Kind.TEXT, Kind.DATE)
+    problem, names = problem_of(data), set(features_of_kind(data, Kind.NUMBER, Kind.TEXT, Kind.DATE))
+    columns = [values for values in fitting_sample(data) if values.name in names]
     each_alpha = alpha / max(len(names), 1)
-    skills = {name: skill_of(problem, problem.rows[name]) for name in names}
-    told = {name for name, skill in skills.items() if skill.is_exact and skill.p_value < each_alpha}
-    for name in sorted(told):
-        yield _finding(
-            data,
-            [name],
-            Severity.ERROR,
-            f"{name} alone determines {target}.",
-            kind="determines",
-            score=skills[name].score,
-        )
-    if data.kinds[target] is Kind.NUMBER:
-        for pair in summing_pairs(
-            problem.rows, [name for name in features_of_kind(data, Kind.NUMBER) if name not in told], target
-        ):
-            yield _finding(
-                data, pair, Severity.ERROR, f"{target} is a weighted sum of {' and '.join(pair)}.", kind="sum"
-            )
-            told = told | set(pair)
-    for name in (name for name in names if name not in told):
-        if found := next(
-            (each for each in implications(problem, problem.rows[name]) if each.p_value < each_alpha), None
-        ):
+    skills = best_skills(problem, columns)
+    told: set[str] = set()
+    for finding in chain(_determining(data, skills, each_alpha), _sums(data, told), _hints(data, columns, each_alpha)):
+        if told.isdisjoint(finding.columns):
+            told.update(finding.columns)
+            yield finding
+    others = {name: skill for name, skill in skills.items() if name not in told}
+    for name, rest in _far_ahead(others, min_score, min_lead):
+        if (skill := skills[name]).p_value < each_alpha:
             message = (
-                f"Where {name} is {found.state} ({found.rows:,} rows), "
-                f"{percent(found.purity)} have one value of {target}, "
-                f"against {percent(found.usual)} of all rows."
+                f"{name} alone removes {percent(skill.score)} of the error in {target_of(data)}{_where(skill)}; "
+                f"the other features, {percent(rest)} at best."
             )
-            yield _finding(
-                data, [name], Severity.WARNING, message, found.first_row, kind=found.state, purity=found.purity
+            yield proxy_finding(data, [name], Severity.WARNING, message, "strong", score=skill.score, next_best=rest)
+
+
+def _determining(data: Dataset, skills: Mapping[str, Skill], alpha: float) -> Iterator[Finding]:
+    for name, skill in sorted(skills.items()):
+        if skill.is_exact and skill.p_value < alpha:
+            severity = Severity.ERROR if skill.filled_share >= FILLED_FOR_ERROR else Severity.WARNING
+            message = f"{name} alone determines {target_of(data)}{_where(skill)}."
+            yield proxy_finding(data, [name], severity, message, "determines", score=skill.score)
+
+
+def _sums(data: Dataset, told: set[str]) -> Iterator[Finding]:
+    if data.kinds[target := target_of(data)] is Kind.NUMBER:
+        names = [name for name in features_of_kind(data, Kind.NUMBER) if name not in told]
+        for pair in summing_pairs(fitting_sample(data), names, target):
+            yield proxy_finding(
+                data, pair, Severity.ERROR, f"{target} is a weighted sum of {' and '.join(pair)}.", "sum"
             )
-            told.add(name)
-    for name, rest in _far_ahead({name: skills[name] for name in names if name not in told}, min_score, min_lead):
-        if skills[name].p_value < each_alpha:
+
+
+def _hints(data: Dataset, columns: Sequence[pl.Series], alpha: float) -> Iterator[Finding]:
+    """Columns that give part of the target away."""
+    target, problem = target_of(data), problem_of(data)
+    for values in columns:
+        warning = partial(proxy_finding, data, [values.name], Severity.WARNING)
+        if (found := implication(problem, values)) and found.p_value < alpha:
+            outcome = (
+                f"have {'one value' if found.outcomes == 1 else f'one of {found.outcomes:,} values'} of {target}"
+                if problem.classes
+                else f"lie at one end of {target}"
+            )
             message = (
-                f"{name} alone removes {percent(skills[name].score)} of the error in {target}; the other features, "
-                f"{percent(rest)} at best."
+                f"Where {values.name} is {found.state} ({counted(found.rows, 'row')}), "
+                f"{percent(found.purity)} {outcome}, against {percent(found.usual)} of all rows."
             )
-            yield _finding(
-                data, [name], Severity.WARNING, message, kind="strong", score=skills[name].score, next_best=rest
-            )
+            yield warning(message, found.state, found.examples, purity=found.purity)
+        elif coarsening_p_value(problem, values) < alpha:
+            how = "with some classes merged" if problem.classes else "cut into bands"
+            yield warning(f"{values.name} follows from {target}: it is {target} {how}.", "derived")
+
+
+def _where(skill: Skill) -> str:
+    return f" where it is filled ({percent(skill.filled_share)} of rows)" if skill.filled_share < 1 else ""
 
 
 def _far_ahead(skills: Mapping[str, Skill], min_score: float, min_lead: float) -> list[tuple[str, float]]:
@@ -93,19 +119,3 @@ def _far_ahead(skills: Mapping[str, Skill], min_score: float, min_lead: float) -
         if last >= min_score and 1 - rest >= min_lead * (1 - last):
             return [(name, rest) for name in ranked[:count]]
     return []
-
-
-def _finding(
-    data: Dataset, names: Sequence[str], severity: Severity, message: str, start: int = 0, **details: Any
-) -> Finding:
-    rows = problem_of(data).rows[ROW].slice(start, 1 if start else EXAMPLES)
-    return Finding(
-        severity,
-        message,
-        f"Unless {' and '.join(names)} can be known before the outcome, "
-        f"leave {'it' if len(names) == 1 else 'them'} out of the model.",
-        splits=("train",),
-        columns=tuple(names),
-        details=details,
-        examples=tuple(map(Example, data.excerpts(rows, [*names, target_of(data)]))),
-    )
