@@ -84,7 +84,7 @@ def report_on(
         subject=arguments or listed(dataset.origins.names, 3),
         extent=_extent(sizes),
         command=arguments and f"leakcheck {command} {arguments} {settings.flags()}".strip(),
-        remedy=_split_command(arguments, settings) if leaks or source == "simulated" else "",
+        remedy=_split_command(arguments, settings, sizes) if leaks or source == "simulated" else "",
         fail_on=Severity(settings.fail_on),
         splits=sizes,
         split_source=source,
@@ -116,9 +116,10 @@ def path_arguments(data: Any) -> list[str]:
     return [prefix + os.fspath(item) for prefix, item in items]
 
 
-def _split_command(arguments: str, settings: DataSettings) -> str:
+def _split_command(arguments: str, settings: DataSettings, sizes: Mapping[str, int]) -> str:
     if not arguments:
         return "leakcheck.split(data, ...) with the same roles"
-    return " ".join(
-        filter(None, ["leakcheck split", arguments, settings.flags(Roles), settings.flags(Reading), "-o fixed.csv"])
-    )
+    old_column = shlex.join(["--split", settings.split]) if isinstance(settings.split, str) else ""
+    folds = f"--folds {len(sizes)}" if len(sizes) > 1 and all(map(is_fold, sizes)) else ""
+    options = [settings.flags(Roles), settings.flags(Reading), old_column, folds]
+    return " ".join(filter(None, ["leakcheck split", arguments, *options, "-o fixed.csv"]))

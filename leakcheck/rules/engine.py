@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from leakcheck.errors import InputError, NotChecked, unknown
 from leakcheck.progress import announce
 from leakcheck.results.finding import Finding, Severity
@@ -51,7 +53,8 @@ def judge(rules: Sequence[Rule], evidence: Any) -> Judgements:
     for position, rule in enumerate(rules, 1):
         announce(f"Checking {rule.name} ({position}/{len(rules)})")
         try:
-            found = [_graded(finding, rule) for finding in rule.check(evidence)]
+            with np.errstate(all="ignore"):  # data may hold infinities, and NumPy's warnings mean nothing to a user
+                found = [_graded(finding, rule) for finding in rule.check(evidence)]
         except NotChecked as reason:
             skipped.append(Skipped(rule.name, str(reason)))
         except (InputError, OSError):
