@@ -1,12 +1,19 @@
 """Turns anything that stops a command into one message and an exit status that is not a verdict."""
 
 import os
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
 
 from leakcheck.errors import InputError
 from leakcheck.wording import printable
+
+ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+SIGNALLED = 128  # shells add the signal's number to this
 
 
 class CouldNotCheck(click.ClickException):
@@ -16,15 +23,44 @@ class CouldNotCheck(click.ClickException):
         super().__init__(printable(message))
 
 
+class Terminated(KeyboardInterrupt):
+    """A signal to end, raised as Ctrl-C is so that unfinished and temporary files are removed on the way out."""
+
+
+@contextmanager
+def _unwinding_on_signals() -> Iterator[None]:
+    process = os.getpid()
+
+    def unwind(number: int, frame: object) -> None:
+        if os.getpid() == process:
+            raise Terminated(number)
+        signal.signal(number, signal.SIG_DFL)  # a process that a user's script forked ends as it usually would
+        signal.raise_signal(number)
+
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = [each for each in ENDING_SIGNALS if is_main and signal.getsignal(each) is signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, unwind)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
+
+
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with _unwinding_on_signals():
+                return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit, SystemExit, BrokenPipeError):
             raise
-        except KeyboardInterrupt:
+        except KeyboardInterrupt as interruption:
             click.echo("Interrupted.", err=True)
-            raise SystemExit(130) from None
+            number = interruption.args[0] if isinstance(interruption, Terminated) else signal.SIGINT
+            raise SystemExit(SIGNALLED + number) from None
+        except MemoryError as error:
+            raise CouldNotCheck("ran out of memory. Give a lower --memory, such as 1GB, to spill to disk.") from error
         except InputError as error:
             raise CouldNotCheck(str(error)) from error
         except OSError as error:

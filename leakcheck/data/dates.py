@@ -1,6 +1,8 @@
 """Reads dates and timestamps, in their usual spellings, as instants in UTC."""
 
 import re
+from dataclasses import dataclass, field
+from datetime import date
 
 import polars as pl
 
@@ -23,13 +25,56 @@ DATES = [
     (rf"{NAME}([- ])\d{{4}}", "%B{s}%Y"),
 ]
 CLOCK = re.compile(r"(T|,? )\d{1,2}:\d\d(:\d\d(?:\.\d+)?)?( ?[AaPp][Mm])?( ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?))?")
+SIMPLIFICATIONS = [
+    (r"^(?i:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +", ""),
+    (r"(\d)(?:st|nd|rd|th)(?: of)?\b", "${1}"),
+    (r"\b([A-Z][a-z]{2})t?\.|\b(Sep)t\b", "${1}${2}"),
+    (r"^(\d\d?)\. ([A-Za-z])", "${1} ${2}"),
+    (r"^([A-Za-z]{3}) +(\d\d?) (\d\d:\S+(?: \S+)?) (\d{4})$", "${1} ${2} ${4} ${3}"),  # as C and Twitter write it
+    (r"^(\d{4})[年년] ?(\d\d?)[月월] ?(\d\d?)[日일]", "${1}-${2}-${3}"),
+    (r"^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)", "${1}-${2}-${3}T${4}:${5}:${6}"),
+    (r"(:\d\d),(\d+)", "${1}.${2}"),
+    ("\u202f| at ", " "),
+    *(
+        (rf"^(\d{{4}})[- ]?Q{quarter}$|^Q{quarter}[- ](\d{{4}})$", f"${{1}}${{2}}-{3 * quarter - 2:02}")
+        for quarter in range(1, 5)
+    ),
+]
+YEAR, LONGEST_DATE = re.compile(r"\d{4}"), 64
 EARLIEST_YEAR = 1000  # anything earlier is a two-digit year misread
+
+
+@dataclass
+class DateDoubt:
+    """Dates that were read day first, and might as well be read month first."""
+
+    example: str
+    rivals: dict[date, date] = field(default_factory=dict)  # each day as it was read, and as it might be
 
 
 def as_instant(values: pl.Series, day_first: bool) -> pl.Series:
     """Spellings may be mixed. Reading stops at the first value that is no date, and leaves the rest null."""
     if values.dtype != pl.String:
         return _from_temporal(values)
+    instants = _in_known_spellings(values, day_first)
+    if instants.null_count() > values.null_count():
+        first = values[(instants.is_null() & values.is_not_null()).arg_max() or 0]
+        if (
+            len(first) < LONGEST_DATE
+            and YEAR.search(first)
+            and _spelling_of(_simplified(pl.Series([first]))[0], day_first)
+        ):
+            return _in_known_spellings(_simplified(values), day_first)
+    return instants
+
+
+def _simplified(text: pl.Series) -> pl.Series:
+    for pattern, replacement in SIMPLIFICATIONS:
+        text = text.str.replace(pattern, replacement)
+    return text
+
+
+def _in_known_spellings(values: pl.Series, day_first: bool) -> pl.Series:
     instants, left = nulls(values, INSTANT), values
     while (first := left.first(ignore_nulls=True)) is not None:
         spelling = _spelling_of(str(first), day_first)
@@ -48,11 +93,11 @@ def as_spelled_instant(values: pl.Series, spelling: str) -> pl.Series:
 
 def _spelling_of(value: str, day_first: bool) -> str | None:
     for pattern, spelling in DATES:
-        date = re.match(pattern, value)
-        clock = date and CLOCK.fullmatch(value, date.end())
-        if date and (clock or date.end() == len(value)):
+        day = re.match(pattern, value)
+        clock = day and CLOCK.fullmatch(value, day.end())
+        if day and (clock or day.end() == len(value)):
             order = ("%d", "%m") if day_first else ("%m", "%d")
-            return spelling.format(*order, s=date[1]) + (_clock_spelling(*clock.groups("")) if clock else "")
+            return spelling.format(*order, s=day[1]) + (_clock_spelling(*clock.groups("")) if clock else "")
     return None
 
 

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from leakcheck.data.formats.files import TABLE_SUFFIXES, open_file
+from leakcheck.data.formats.files import holds_tables, is_table_name, open_stored, tables_in
 from leakcheck.data.formats.frames import object_source
 from leakcheck.data.formats.image_folders import image_folders
 from leakcheck.data.formats.joined import JoinedSource
 from leakcheck.data.formats.source import Source
+from leakcheck.data.formats.stored import Stored, unpacked_name
 from leakcheck.data.splits.names import given_name, split_of_path, words_of
 from leakcheck.errors import InputError
 from leakcheck.settings import Reading
@@ -33,8 +34,10 @@ def open_inputs(data: Any, reading: Reading, assumptions: list[str]) -> list[Inp
         if isinstance(item, str | os.PathLike) and (images := _images(Path(item), name)):
             inputs += images
         elif isinstance(item, str | os.PathLike):
-            files = _files(os.fspath(item), name, assumptions)
-            inputs += [Input(split, open_file(path, reading)) for split, path in files]
+            for split, path in _files(os.fspath(item), name, assumptions):
+                inputs += [
+                    Input(own, open_stored(table, reading)) for own, table in _tables(path, split, name, assumptions)
+                ]
         else:
             inputs.append(Input(name, _object(name or "data", item)))
     if not inputs:
@@ -111,8 +114,29 @@ def _files(pattern: str, split: str | None, assumptions: list[str]) -> list[tupl
 def _folder(folder: Path, split: str | None, assumptions: list[str]) -> list[tuple[str | None, Path]]:
     paths = sorted((path for path in folder.rglob("*") if _is_table(path, folder)), key=_natural_order)
     if not paths:
-        raise InputError(f"{folder} holds no CSV, TSV, JSON Lines, Parquet or Arrow file")
-    files = [(split or split_of_path(path, folder), path) for path in paths]
+        raise InputError(f"{folder} holds no CSV, TSV, JSON, Excel, Parquet, Arrow or .npy file")
+    plain = {name for path in paths if unpacked_name(path) == path for name in (path, path.with_suffix(""))}
+    if twins := [path for path in paths if path != unpacked_name(path) in plain]:
+        assumptions.append(f"Not read, because it is also there unpacked: {listed(map(str, twins))}.")
+    return _named_only(
+        [(split or split_of_path(path, folder), path) for path in paths if path not in twins], assumptions
+    )
+
+
+def _tables(
+    path: Path, split: str | None, given: str | None, assumptions: list[str]
+) -> list[tuple[str | None, Stored]]:
+    """An archive of several tables is read as a folder is."""
+    tables = {Path(table.name): table for table in tables_in(path)}
+    if len(tables) == 1:
+        (table,) = tables.values()
+        return [(split or (split_of_path(Path(table.member.filename)) if table.member else None), table)]
+    members = sorted(tables, key=_natural_order)
+    named = [(given or split_of_path(Path(*member.parts[-2:])) or split, member) for member in members]
+    return [(name, tables[member]) for name, member in _named_only(named, assumptions)]
+
+
+def _named_only(files: list[tuple[str | None, Path]], assumptions: list[str]) -> list[tuple[str | None, Path]]:
     if any(name for name, _ in files) and (others := [str(path) for name, path in files if not name]):
         assumptions.append(f"Not read, because no split is in the name: {listed(others)}.")
         return [(name, path) for name, path in files if name]
@@ -120,9 +144,10 @@ def _folder(folder: Path, split: str | None, assumptions: list[str]) -> list[tup
 
 
 def _is_table(path: Path, folder: Path) -> bool:
-    is_hidden = any(part.startswith((".", "_")) for part in path.relative_to(folder).parts)
-    is_about_data = path.stem.lower() in ("readme", "license", "dataset_info", "dataset_dict", "state")
-    return path.suffix.lower() in TABLE_SUFFIXES and not is_hidden and not is_about_data and path.is_file()
+    name = path.relative_to(folder)
+    if path.suffix.lower() == ".zip":
+        return is_table_name(name.with_suffix(".csv")) and holds_tables(path)
+    return is_table_name(name) and path.is_file()
 
 
 def _natural_order(path: Path | str) -> list[Any]:
@@ -131,7 +156,7 @@ def _natural_order(path: Path | str) -> list[Any]:
 
 def _shards(sources: list[Source]) -> list[Source]:
     """The sources of one split: features beside their labels, or shards with the same columns."""
-    labels = [each for each in sources if each.paths and LABEL_WORDS & set(words_of(each.paths[0].stem))]
+    labels = [each for each in sources if each.paths and LABEL_WORDS & set(words_of(Path(each.name).stem))]
     if len(sources) == 2 and len(labels) == 1:
         (main,) = (each for each in sources if each is not labels[0])
         beside = labels[0].whole()
@@ -139,6 +164,7 @@ def _shards(sources: list[Source]) -> list[Source]:
             beside = beside.to_series().alias("y").to_frame()
         joined = JoinedSource(main, beside, labels[0].name)
         joined.paths = [*main.paths, *labels[0].paths]
+        joined.assumptions = labels[0].assumptions
         return [joined]
     first = sources[0]
     for other in sources[1:]:

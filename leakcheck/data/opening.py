@@ -6,12 +6,15 @@ from dataclasses import replace
 from typing import Any
 
 from leakcheck.data import validation
+from leakcheck.data.conversion import Schema
 from leakcheck.data.dataset import Dataset
+from leakcheck.data.decimal_marks import decimal_assumptions
 from leakcheck.data.formats.image_folders import LABEL, PATH, ImageFolder
+from leakcheck.data.formats.source import Source
 from leakcheck.data.inputs import Input, open_inputs, with_column
-from leakcheck.data.loading import common_spellings, load
+from leakcheck.data.loading import common_spellings, load, parts_of
 from leakcheck.data.roles import ColumnFinder, Columns, resolve_roles
-from leakcheck.data.schema import TEXT, TIME_READING, Schema, ValueReading, spelled_time_reading
+from leakcheck.data.schema import LOSSLESS_READING, TEXT, TIME_READING, ValueReading, spelled_time_reading
 from leakcheck.data.splits.assignment import Assignment
 from leakcheck.data.splits.finding import find_assignment
 from leakcheck.data.splits.loaded import Loaded
@@ -44,13 +47,19 @@ def open_dataset(
     columns = resolve_roles(settings, names, where)
     split_column = None if settings.split is None else ColumnFinder(names, where).column(settings.split)
     validation.require_roles_present(columns, inputs, spellings)
-    heads = (source.head.rename(dict(spelling)) for source, spelling in zip(sources, spellings, strict=True))
-    schema = Schema(heads, _readings_by_role(columns, settings))
+    parts = parts_of(inputs, spellings)
+    schema = Schema(
+        [part.head for part in parts], _readings_by_role(columns, split_column, settings), settings.time_format
+    )
     executor = choose_executor(settings, sum(source.estimated_bytes for source in sources))
     try:
-        table, origins = load(sources, spellings, schema, executor)
+        table, origins = load(parts, schema, executor)
         paths = [path for source in sources for path in source.paths]
-        assumptions += [assumption for source in sources for assumption in source.assumptions]
+        assumptions += [
+            *_about_files(sources),
+            *schema.assumptions(),
+            *decimal_assumptions([part.marks for part in parts]),
+        ]
         loaded = Loaded(table, schema.kinds, columns, inputs, origins, settings, split_column, paths, assumptions)
         in_all = set.intersection(*(set(spelling.values()) for spelling in spellings))
         clock = clock_of(columns.time, schema.kinds) if columns.time else None
@@ -60,18 +69,32 @@ def open_dataset(
         )
         validation.require_roles_filled(dataset)
         validation.require_readable_times(dataset, schema.ambiguous_dates)
-        for name in schema.ambiguous_dates:
-            dataset.assume(f"The dates in {name} are read day first; nothing in them settles it.")
         yield dataset
     finally:
         executor.clear()
 
 
-def _readings_by_role(columns: Columns, settings: DataSettings) -> dict[str, Sequence[ValueReading]]:
+def _about_files(sources: Sequence[Source]) -> list[str]:
+    """What was assumed of many shards is said once."""
+    names_by_remark: dict[str, list[str]] = {}
+    for source in sources:
+        for assumption in source.assumptions:
+            is_own = assumption.startswith(f"{source.name}: ")
+            name, remark = (source.name, assumption[len(source.name) + 2 :]) if is_own else assumption.split(": ", 1)
+            names_by_remark.setdefault(remark, []).append(name)
+    return [f"{listed(names, 3)}: {remark}" for remark, names in names_by_remark.items()]
+
+
+def _readings_by_role(
+    columns: Columns, split_column: str | None, settings: DataSettings
+) -> dict[str, Sequence[ValueReading]]:
     readings: dict[str, Sequence[ValueReading]] = dict.fromkeys(
         columns.named_by("id", "group", "series", "text", "link", "relation", "image"), (TEXT,)
     )
     readings.pop(columns.target or "", None)
+    readings = (
+        dict.fromkeys(filter(None, [split_column, *columns.named_by("coords", "time")]), LOSSLESS_READING) | readings
+    )
     time = spelled_time_reading(settings.time_format) if settings.time_format else TIME_READING
     return readings | dict.fromkeys([*columns.time[:1], *columns.named_by("label_end")], time)
 

@@ -1,12 +1,14 @@
 """Refuses data in which a declared role cannot be checked. Passing it would hide leaks."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
 
 from leakcheck.arrays import Mask
 from leakcheck.data.dataset import Dataset
+from leakcheck.data.dates import DateDoubt
 from leakcheck.data.inputs import Input
 from leakcheck.data.roles import Columns
 from leakcheck.data.schema import TIME_READING, Kind
@@ -56,13 +58,13 @@ def _require_some(data: Dataset, flag: str, spec: str, is_filled: Mask) -> None:
             raise InputError(f"{flag} {spec} is blank throughout {split}, so it cannot be checked")
 
 
-def require_readable_times(data: Dataset, ambiguous_dates: Mapping[str, str]) -> None:
+def require_readable_times(data: Dataset, ambiguous_dates: Mapping[str, DateDoubt]) -> None:
     if data.clock is None:
         return
     for name in data.columns.named_by("time", "label_end"):
-        if name in ambiguous_dates:
+        if name in ambiguous_dates and _reading_matters(data, name, ambiguous_dates[name]):
             raise InputError(
-                f"cannot tell the day from the month in column {name!r}, as in {ambiguous_dates[name]!r}. "
+                f"cannot tell the day from the month in column {name!r}, as in {ambiguous_dates[name].example!r}. "
                 "Give --time-format, such as %d/%m/%Y or %m/%d/%Y."
             )
     for name in filter(None, (data.clock.columns[0], data.columns.label_end)):
@@ -78,6 +80,15 @@ def require_readable_times(data: Dataset, ambiguous_dates: Mapping[str, str]) ->
         raise InputError(f"--label-end {label_end} and --time must both be dates, or both be numbers")
     if data.settings.gap is not None:
         data.clock.span(data.settings.gap)
+
+
+def _reading_matters(data: Dataset, name: str, doubt: DateDoubt) -> bool:
+    """It does not where only the order of the days counts, and both readings give the same."""
+    if data.settings.gap is not None or list(data.kinds.values()).count(Kind.DATE) > 1:
+        return True
+    days = data.table.gather([name], pl.col(name).dt.date().drop_nulls().unique()).unique().sort()
+    rivals = [doubt.rivals.get(day, day) for day in days]
+    return any(earlier >= later for earlier, later in pairwise(rivals))
 
 
 def _first_misfit(data: Dataset, name: str) -> int:

@@ -1,14 +1,24 @@
 """Turns raw values of any type into text, numbers or vectors. A value that does not fit becomes null."""
 
+import math
+
 import polars as pl
 
 MISSING = ["", "NA", "N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", "<NA>", "NaT", "\\N"]
 # In a column of words these may be categories; among numbers or dates they cannot be.
-MISSING_AMONG_NUMBERS = [*MISSING, "None", "none", "Null", "na", "NAN", "?", "-", "--", ".", "#DIV/0!", "#VALUE!"]
+SPREADSHEET_ERRORS = ["#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", "#NV"]
+MISSING_AMONG_NUMBERS = [
+    *MISSING,
+    *SPREADSHEET_ERRORS,
+    *("None", "none", "NONE", "Null", "nil", "na", "Na", "n.a.", "N.A.", "N/a", "NAN", "Nan", "-nan", "missing"),
+    *("?", "-", "--", "\u2013", "\u2014", ".", ".."),
+]
 _ANY_MISSING = "|".join(MISSING).replace("\\", "\\\\")
 UNTIDY_START, UNTIDY_END = rf"^(?:\s|(?:{_ANY_MISSING})$)", r"(?:\s|\.0+)$"  # apart, each search is anchored
 TRUTH_VALUES = {"true": "1", "false": "0"}
 EXACT_INTEGERS = 2.0**53
+PLAIN_TYPES = (pl.Float64(), pl.String(), pl.Int64(), pl.Int32())
+GLANCED_VALUES = 16
 
 
 def as_text(raw: pl.Series) -> pl.Series:
@@ -28,6 +38,24 @@ def stated(raw: pl.Series) -> pl.Series:
     return raw
 
 
+def as_plain_number(raw: pl.Series) -> pl.Series | None:
+    """The quick way, for a column that holds nothing but ordinary numbers."""
+    if raw.dtype not in PLAIN_TYPES or (raw.dtype == pl.String and _lost(raw.head(GLANCED_VALUES))):
+        return None
+    numbers = raw.cast(pl.Float64, strict=False)
+    if numbers.null_count() > raw.null_count() or math.isnan(numbers.sum()):
+        return None
+    return None if raw.dtype != pl.Float64 and may_have_lost_digits(numbers) else numbers
+
+
+def may_have_lost_digits(numbers: pl.Series) -> bool:
+    return any(isinstance(end, float) and abs(end) >= EXACT_INTEGERS for end in (numbers.min(), numbers.max()))
+
+
+def _lost(text: pl.Series) -> bool:
+    return text.cast(pl.Float64, strict=False).null_count() > text.null_count()
+
+
 def as_rounded_number(values: pl.Series) -> pl.Series:
     if isinstance(values.dtype, pl.Duration):
         return values.dt.total_microseconds() / 1e6
@@ -39,23 +67,17 @@ def as_rounded_number(values: pl.Series) -> pl.Series:
 def as_number(values: pl.Series) -> pl.Series:
     """Integers too long for a float do not fit: they are IDs, and would lose digits."""
     numbers = as_rounded_number(values)
-    if values.dtype.is_float() or not (is_long := numbers.abs() >= EXACT_INTEGERS).any():
+    if values.dtype.is_float() or values.dtype.is_temporal() or not may_have_lost_digits(numbers):
         return numbers
-    return numbers.set(is_long & values.cast(pl.String).str.contains(r"^[-+]?\d+(\.0*)?$"), None)
+    return numbers.set((numbers.abs() >= EXACT_INTEGERS) & is_whole_number(values), None)
+
+
+def is_whole_number(values: pl.Series) -> pl.Series:
+    return values.cast(pl.String).str.contains(r"^[-+]?\d+(\.0*)?$")
 
 
 def as_truth(values: pl.Series) -> pl.Series:
     return as_number(values.str.to_lowercase().replace(TRUTH_VALUES) if values.dtype == pl.String else values)
-
-
-def as_marked_number(values: pl.Series, thousands: str, decimal: str) -> pl.Series:
-    """Numbers such as 1,234.5 or 1.234,5."""
-    if values.dtype != pl.String:
-        return as_number(values)
-    grouped = rf"^[-+]?[1-9]\d{{0,2}}([{thousands}]\d{{3}})+([{decimal}]\d+)?$"
-    text = pl.first()
-    ungrouped = pl.when(text.str.contains(grouped)).then(text.str.replace_all(f"[{thousands}]", "")).otherwise(text)
-    return as_number(values.to_frame().select(ungrouped.str.replace(decimal, ".", literal=True)).to_series())
 
 
 def as_vector(values: pl.Series) -> pl.Series:
@@ -74,11 +96,16 @@ def _spelled_out(raw: pl.Series) -> pl.Series:
         return raw.bin.encode("hex")
     if isinstance(raw.dtype, pl.Duration):
         return as_rounded_number(raw).cast(pl.String)
+    if isinstance(raw.dtype, pl.Datetime):
+        return raw.cast(pl.String).str.replace(r"(?: 00:00:00)?\.0+$", "")
+    if raw.dtype == pl.Time:
+        return raw.dt.to_string("%T%.f")
     if not raw.dtype.is_nested():
         return raw.cast(pl.String)
     if "Binary" in str(raw.dtype):  # JSON cannot hold bytes, and only equality matters
         return raw.hash().cast(pl.String).set(raw.is_null(), None)
-    return raw.to_frame("v").to_struct(raw.name).struct.json_encode().str.strip_prefix('{"v":').str.strip_suffix("}")
+    wrapped = raw.to_frame("v").to_struct(raw.name).struct.json_encode()
+    return wrapped.str.strip_prefix('{"v":').str.strip_suffix("}")
 
 
 def _blanked(text: pl.Series, spellings: list[str]) -> pl.Series:

@@ -1,68 +1,112 @@
-"""Opens a file with the reader that its name calls for."""
+"""Opens a file with the reader that it calls for."""
 
+import csv
+import lzma
+import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tokenize import TokenError
 
-import numpy as np
 import polars as pl
 
+from leakcheck.data.formats.arrays import ArrowStreamSource, NpySource
 from leakcheck.data.formats.delimited import DelimitedSource
-from leakcheck.data.formats.frames import FrameSource, from_numpy
-from leakcheck.data.formats.json_lines import JsonLinesSource
+from leakcheck.data.formats.frames import FrameSource
+from leakcheck.data.formats.json_lines import open_json
 from leakcheck.data.formats.layout import SEPARATORS
 from leakcheck.data.formats.source import Source
+from leakcheck.data.formats.stored import Stored, unpacked_name
+from leakcheck.data.formats.workbooks import SheetSource
 from leakcheck.errors import InputError, unknown
 from leakcheck.settings import Reading
-from leakcheck.wording import shortened
+from leakcheck.wording import listed, shortened
+
+LIBRARY_ERRORS = (
+    *(pl.exceptions.PolarsError, pl.exceptions.PanicException, csv.Error, TokenError),
+    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, ValueError, TypeError, EOFError, RuntimeError),
+)
+ZIP_MARK = b"PK\x03\x04"
+NOT_DATA = ("readme", "license", "dataset_info", "dataset_dict", "state")
 
 
-def _parquet(path: Path) -> Source:
-    return FrameSource(str(path), pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False), path)
-
-
-def _arrow(path: Path) -> Source:
-    is_file_format = _start(path, 6) == b"ARROW1"  # Hugging Face's .arrow files are streams
-    frame = (
-        pl.scan_ipc(path.absolute(), glob=False, hive_partitioning=False)
-        if is_file_format
-        else pl.read_ipc_stream(path)
-    )
-    return FrameSource(str(path), frame, path)
-
-
-def _json(path: Path) -> Source:
-    is_array = _start(path, 1024).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"[")
-    return (
-        FrameSource(str(path), pl.read_json(path, infer_schema_length=None), path)
-        if is_array
-        else JsonLinesSource(path)
+def _parquet(stored: Stored, reading: Reading) -> Source:
+    return FrameSource(
+        stored.name, pl.scan_parquet(stored.seekable(), glob=False, hive_partitioning=False), stored.path
     )
 
 
-def _npy(path: Path) -> Source:
-    return FrameSource(str(path), from_numpy(np.load(path, allow_pickle=False)), path)
+def _arrow(stored: Stored, reading: Reading) -> Source:
+    if stored.start(6) != b"ARROW1":
+        return ArrowStreamSource(stored)
+    return FrameSource(stored.name, pl.scan_ipc(stored.seekable(), glob=False, hive_partitioning=False), stored.path)
 
 
-READERS: dict[str, Callable[[Path], Source]] = {
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+READERS: dict[str, Callable[[Stored, Reading], Source]] = {
     **dict.fromkeys((".parquet", ".pq"), _parquet),
     **dict.fromkeys((".arrow", ".feather", ".ipc"), _arrow),
-    **dict.fromkeys((".json", ".jsonl", ".ndjson"), _json),
-    ".npy": _npy,
+    **dict.fromkeys((".json", ".jsonl", ".ndjson"), open_json),
+    **dict.fromkeys(WORKBOOK_SUFFIXES, SheetSource),
+    ".npy": lambda stored, reading: NpySource(stored),
 }
 TABLE_SUFFIXES = {*READERS, ".csv", ".tsv", ".tab", ".txt", ".data"}
 
 
 def open_file(path: Path, reading: Reading, separators: str = SEPARATORS) -> Source:
+    first, *others = tables = tables_in(path)
+    if others:
+        raise InputError(
+            f"{path} holds several tables: {listed(each.name for each in tables)}. Unpack the one to read."
+        )
+    return open_stored(first, reading, separators)
+
+
+def open_stored(stored: Stored, reading: Reading, separators: str = SEPARATORS) -> Source:
+    with reading_errors(stored.name):
+        if not stored.size:  # measuring also refuses what would expand too far
+            raise InputError(f"{stored.name} is empty")
+        if stored.suffix in (".tar", ".tgz"):
+            raise InputError(f"{stored.name} is a tar archive. Unpack it, and give its folder.")
+        reader = READERS.get(stored.suffix)
+        return reader(stored, reading) if reader else DelimitedSource(stored, reading, separators)
+
+
+def tables_in(path: Path) -> list[Stored]:
+    """The file itself, or the tables in it if it is a zip archive."""
     require_file(path)
     with reading_errors(str(path)):
-        reader = READERS.get(path.suffix.lower())
-        return reader(path) if reader else DelimitedSource(path, reading, separators)
+        with path.open("rb") as file:
+            if path.suffix.lower() in WORKBOOK_SUFFIXES or file.read(len(ZIP_MARK)) != ZIP_MARK:
+                return [Stored(path)]
+        with zipfile.ZipFile(path) as archive:
+            files = [each for each in archive.infolist() if not each.is_dir() and not _is_hidden(Path(each.filename))]
+    members = [each for each in files if is_table_name(Path(each.filename))] or (files if len(files) == 1 else [])
+    if not members:
+        raise InputError(f"{path} is a zip archive with no table in it. If it is a workbook, name it .xlsx.")
+    return [Stored(path, member, is_alone=len(members) == 1) for member in members]
+
+
+def holds_tables(archive: Path) -> bool:
+    """Whether a zip file that was found in a folder is data. One that is damaged may be, so it is not passed over."""
+    with reading_errors(str(archive)), zipfile.ZipFile(archive) as opened:
+        return any(is_table_name(Path(name)) for name in opened.namelist())
+
+
+def is_table_name(path: Path) -> bool:
+    """Whether a file that was found in a folder or an archive, at this relative path, is to be read."""
+    name = unpacked_name(path)
+    return name.suffix.lower() in TABLE_SUFFIXES and name.stem.lower() not in NOT_DATA and not _is_hidden(path)
+
+
+def _is_hidden(path: Path) -> bool:
+    return any(part.startswith((".", "_", "~$")) for part in path.parts)  # ~$ marks a workbook that is open
 
 
 def require_file(path: Path) -> None:
     if not path.exists():
-        neighbours = sorted(str(each) for each in path.parent.glob("*") if each.suffix in TABLE_SUFFIXES)
+        neighbours = sorted(str(each) for each in path.parent.glob("*") if is_table_name(Path(each.name)))
         raise unknown("file", str(path), neighbours)
     if not path.is_file():
         raise InputError(f"{path} is not a regular file. Data is read more than once, so save it to a file first.")
@@ -75,11 +119,6 @@ def reading_errors(name: str) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError, ValueError, EOFError) as error:
+    except LIBRARY_ERRORS as error:
         cause = str(error).strip().partition("\n")[0]
         raise InputError(f"cannot read {name}: {shortened(cause, 200)}") from error
-
-
-def _start(path: Path, size: int) -> bytes:
-    with path.open("rb") as file:
-        return file.read(size)

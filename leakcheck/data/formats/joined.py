@@ -14,7 +14,8 @@ class JoinedSource(Source):
 
     def __init__(self, main: Source, beside: pl.DataFrame, beside_name: str) -> None:
         self._main, self._beside, self._beside_name = main, beside, beside_name
-        self.name, self.paths, self.assumptions = main.name, main.paths, main.assumptions
+        self.name, self.paths = main.name, main.paths
+        self.decimal_mark, self.is_decimal_mark_given = main.decimal_mark, main.is_decimal_mark_given
         self.estimated_bytes, self.library = main.estimated_bytes, main.library
         self.head = self._join(main.head.head(HEAD_ROWS), 0)
 
@@ -23,6 +24,7 @@ class JoinedSource(Source):
         for batch in self._main.batches(rows, [name for name in numbers if name not in self._beside]):
             yield self._join(batch, start)
             start += batch.height
+        self.assumptions = list(dict.fromkeys([*self._main.assumptions, *self.assumptions]))
         if start != self._beside.height:
             raise self._mismatch("they differ in length")
 
