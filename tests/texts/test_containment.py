@@ -1,11 +1,14 @@
 import random
 
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import leakcheck
+from leakcheck.evidence.texts.passages import Passages, described
+from leakcheck.evidence.texts.words import bare_words
 from tests.support import only
 from tests.texts import oracle
 from tests.texts.oracle import audit_texts, sentences
@@ -96,3 +99,10 @@ def test_files_that_name_their_columns_differently(flags):
     (example,) = only(report, RULE).examples
     assert QUESTION in example.partner.cells["page"]
     assert example.similarity == 1
+
+
+def test_a_text_that_repeats_itself_costs_one_try_for_each_length():
+    tokens = bare_words(pl.Series(["na " * 500]))
+    lengths = np.arange(8, 400)
+    passages = Passages.of(pl.DataFrame(described(tokens.hashes, np.zeros_like(lengths), lengths)))
+    assert sorted(pl.concat(passages.occurrences(tokens))["length"]) == lengths.tolist()

@@ -3,6 +3,7 @@ import random
 import networkx as nx
 import polars as pl
 
+import leakcheck
 from leakcheck.data.opening import open_dataset
 from leakcheck.evidence.links.link import all_links
 from leakcheck.evidence.links.texts import contained_texts, similar_texts
@@ -52,3 +53,10 @@ def test_a_text_is_linked_to_all_that_hold_it_whatever_the_split():
     texts = [f"{pages[0]} {question}", question, f"{question} {pages[1]}", question, other, pages[2]]
     with opened(texts) as data:
         assert linked(contained_texts(data)) == {frozenset(range(4))}
+
+
+def test_a_split_made_by_leakcheck_has_no_text_leak():
+    seeded, texts = random.Random(0), sentences(150, words=50)
+    texts += [edited(seeded, text, 1) for text in texts[:60]] + [" ".join(text.split()[5:20]) for text in texts[40:90]]
+    split = leakcheck.split(pl.DataFrame({"text": texts}))
+    assert leakcheck.audit(split, select="duplicate-text,contained-text").passed == ["contained-text", "duplicate-text"]

@@ -24,7 +24,7 @@ def turns(cell: str) -> list[Turn]:
     items = _parsed(cell) if cell.startswith("[") else None
     if not isinstance(items, list):
         return [Turn("", cell)]
-    return [Turn(_role(item), _content(item)) for item in items]
+    return list(map(_turn, items))
 
 
 def stock_turns(cells: Iterable[str]) -> frozenset[Turn]:
@@ -47,10 +47,13 @@ def _parsed(cell: str) -> Any:
         return None
 
 
-def _role(item: Any) -> str:
-    if not isinstance(item, dict):
-        return ""
-    return next((str(item[key]).lower() for key in ROLE_KEYS if item.get(key)), "")
+def _turn(item: Any) -> Turn:
+    match item:
+        case {"role": str(role), "content": str(content)} if len(item) == 2:
+            return Turn(role.lower(), content)
+        case dict():
+            return Turn(next((str(item[key]).lower() for key in ROLE_KEYS if item.get(key)), ""), _content(item))
+    return Turn("", _content(item))
 
 
 def _content(item: Any) -> str:

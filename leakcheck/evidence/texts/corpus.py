@@ -71,12 +71,13 @@ def corpus(data: Dataset) -> Corpus:
 
 def first_equal(keys: Hashes | Ints, is_compared: Mask) -> Ints:
     """For each column of `keys`, the first that equals it, or NONE where it is not compared."""
-    chosen = np.flatnonzero(is_compared).astype(np.int32)
+    firsts = np.where(is_compared, np.arange(len(is_compared), dtype=np.int32), np.int32(NONE))
+    # Most keys are alone, and grouping only the others takes far less memory.
+    ordered = np.sort(keys[0][is_compared])
+    repeated = pl.Series(ordered[1:][ordered[1:] == ordered[:-1]]).unique()
+    chosen = np.flatnonzero(is_compared & pl.Series(keys[0]).is_in(repeated.implode()).to_numpy())
     frame = pl.DataFrame({f"key{number}": key[chosen] for number, key in enumerate(keys)})
-    firsts = np.full(len(is_compared), NONE, np.int32)
-    firsts[chosen] = (
-        frame.with_columns(own=chosen).select(pl.col("own").min().over(frame.columns)).to_series().to_numpy()
-    )
+    firsts[chosen] = frame.with_columns(own=chosen).select(pl.col("own").min().over(frame.columns))["own"].to_numpy()
     return firsts
 
 

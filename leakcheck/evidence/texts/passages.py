@@ -93,6 +93,9 @@ class Passages:
         texts = texts.only(owners)
         starts += texts.bounds[owners]
         key, check = (RollingHash(texts.hashes, base) for base in BASES)
+        longest = np.minimum(self.lengths[self.length_bounds[opened + 1] - 1], texts.bounds[owners + 1] - starts)
+        fresh = _without_echoes(key, starts, longest, owners * len(self.length_bounds) + opened)
+        starts, opened, owners = starts[fresh], opened[fresh], owners[fresh]
         firsts = self.length_bounds[opened]
         counts = self.length_bounds[opened + 1] - firsts
         for batch in batches(counts, TRIES_AT_ONCE):
@@ -106,6 +109,15 @@ class Passages:
                 {"passage": passages, "text": text, "start": start - texts.bounds[text], "length": length}
             )
             yield frame.filter(check.of(start, length) == self.checks[passages])
+
+
+def _without_echoes(rolling: RollingHash, starts: Ints, lengths: Ints, kinds: Ints) -> Ints:
+    """The stretches that do not just repeat the last of their kind. A text that says one thing often has few."""
+    order = np.argsort(kinds, kind="stable")
+    starts, lengths = starts[order], lengths[order]
+    later = np.flatnonzero(np.diff(kinds[order]) == 0) + 1
+    is_echo = rolling.of(starts[later], lengths[later]) == rolling.of(starts[later - 1], lengths[later])
+    return np.delete(order, later[is_echo])
 
 
 def _powers(base: int, count: int) -> Hashes:

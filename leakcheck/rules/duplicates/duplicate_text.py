@@ -45,9 +45,9 @@ def duplicate_text(data: Dataset) -> Iterator[Finding]:
 
     Every row is read, and equal texts are always found. MinHash proposes the other pairs, and the exact similarity of
     each decides, so no pair below the threshold is reported. A pair just at the threshold is found at least 99.8% of
-    the time, and a closer pair more often; that holds for thresholds from 0.1. Where more than 32 training texts are
-    alike, a text is compared with the likeliest of them only. That keeps the time linear, and can lower recall among
-    texts that share most of their wording. The partner shown is a copy, but not always the closest.
+    the time, and a closer pair more often; that holds for thresholds from 0.1. Where thousands of texts share most
+    of their wording, each is compared with the likeliest few hundred only. That keeps the time linear, and can lower
+    recall among them. The partner shown is a copy, but not always the closest.
     """
     threshold = data.settings.text_threshold
     for comparison in data.comparisons:
