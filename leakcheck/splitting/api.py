@@ -50,11 +50,12 @@ def split(data: Any, output: str | os.PathLike[str] | None = None, **options: An
     with open_dataset(data, settings, partial(_old_split, settings, sources)) as dataset:
         solve = partial(repaired, dataset) if settings.repair else partial(solved, shares=shares, seed=settings.seed)
         plan = checked(dataset, solve)
-        rows = LabelledRows(sources, [*dataset.assignment.columns, *_array_columns(settings, dataset)], plan)
         if path is None:
+            rows = LabelledRows(sources, [*dataset.assignment.columns, *_array_columns(settings, dataset)], plan)
             warn_of_drops(plan, stacklevel=3)
             return like_given(data, rows, dataset.origins)
         protect(path, dataset.inputs)
+        rows = LabelledRows(sources, dataset.assignment.columns, plan)
         write(rows, path)
         return _summary(dataset, plan, shares, path, rows.column)
 

@@ -10,7 +10,7 @@ from leakcheck.arrays import Floats, Ints
 from leakcheck.randomness import uniform
 from leakcheck.splitting.sizes import TOLERANCE, cost, size_miss
 
-ROUNDS = 6
+ROUNDS = 10
 JITTER = 0.02  # tells equal groups apart, and lets the seed choose among them
 
 

@@ -10,7 +10,7 @@ from leakcheck.errors import InputError
 from leakcheck.splitting.constraints import Constraints, Timeline
 from leakcheck.splitting.sizes import NOWHERE, sizes_of
 from leakcheck.splitting.ties import Tie, units_of
-from leakcheck.wording import counted, listed
+from leakcheck.wording import agreeing, counted, listed
 
 NO_TIME, TOO_LATE, IN_GAP, LATE_LABEL, NO_SPLIT = "no-time", "temporal-overlap", "gap", "label-end", "no-split"
 REASONS = {
@@ -97,7 +97,9 @@ def require_room(given: Constraints, names: Sequence[str]) -> None:
 def require_no_empty_split(given: Constraints, names: Sequence[str], split_of_row: Ints) -> None:
     empty = [name for name, size in zip(names, sizes_of(split_of_row, len(names)), strict=True) if not size]
     if empty:
-        raise InputError(f"no split without a leak leaves rows in {listed(empty, 3)}: {_obstacle(given, len(names))}")
+        raise InputError(
+            f"found no split without a leak that leaves rows in {listed(empty, 3)}: {_obstacle(given, len(names))}"
+        )
 
 
 def _obstacle(given: Constraints, splits: int) -> str:
@@ -110,4 +112,5 @@ def _obstacle(given: Constraints, splits: int) -> str:
     obstacles = list(dict.fromkeys(tie.name for tie in given.binding))
     if timeline := given.timeline:
         obstacles += ["--time"] + ["--gap"] * (timeline.gap > 0) + ["--label-end"] * (timeline.label_ends is not None)
-    return f"{listed(obstacles)} cannot all hold. Ask for fewer splits, or loosen one of these."
+    verb = agreeing(len(obstacles), "is", "are")
+    return f"{listed(obstacles)} {verb} in the way. Ask for fewer splits, or loosen a constraint."

@@ -14,7 +14,7 @@ from leakcheck.splitting.periods import Periods, group_numbers
 from leakcheck.splitting.sizes import NOWHERE, cost_of, crossed, is_on_target, tuned
 from leakcheck.splitting.ties import Tie, widest_grouping
 
-TRIES = 8
+TRIES, FEW_TRIES = 8, 3
 
 
 def split_in_time(timeline: Timeline, ties: Sequence[Tie], shares: Floats, seed: int) -> Ints:
@@ -31,7 +31,7 @@ def split_in_time(timeline: Timeline, ties: Sequence[Tie], shares: Floats, seed:
         return readmitted(separated(split_of_row, ties, shares, spare_later=spare_later), ties, shares, homes)
 
     # The search for the cuts already allows for one grouping.
-    best = tuned(partial(attempt, spare_later=False), shares, 1 if len(ties) == bool(widest) else TRIES)
+    best = tuned(partial(attempt, spare_later=False), shares, FEW_TRIES if len(ties) == bool(widest) else TRIES)
     if is_on_target(best, shares) or len(groupings) == len(ties):
         return best
     # In a dense graph the fewest rows to drop are a whole split.

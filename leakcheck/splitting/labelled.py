@@ -20,7 +20,7 @@ SPLIT_COLUMNS, FOLD_COLUMNS = ("split", "new_split"), ("fold", "cv_fold", "kfold
 
 
 class LabelledRows:
-    """`left_out` are the columns of an old split, which an audit would confuse with the new, and roles' arrays."""
+    """Leave out the columns of an old split: an audit would confuse them with the new one."""
 
     def __init__(self, sources: Sequence[Source], left_out: Collection[str], plan: Plan) -> None:
         self.sources, self.spellings, self.left_out = sources, common_spellings(sources), left_out

@@ -30,11 +30,11 @@ def repaired(data: Dataset, given: Constraints) -> Plan:
         for tie in given.binding:
             blame.note(tie.name, _linked(tie.links, own, later))
         split_of_row[~blame.left] = NOWHERE
-        if not (split_of_row == split).any():
-            raise InputError(
-                f"every {names[split]} row leaks into a later split ({described(blame.causes)}), "
-                "so the test set cannot be kept. Split anew, without --repair."
-            )
+    if not (split_of_row == names.index(TRAIN)).any():
+        raise InputError(
+            f"every train row leaks into a later split ({described(blame.causes)}), "
+            "so the test set cannot be kept. Split anew, without --repair."
+        )
     return Plan(names, split_of_row, blame.causes, given)
 
 

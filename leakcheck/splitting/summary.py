@@ -6,12 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from leakcheck.arrays import Mask
 from leakcheck.data.dataset import Dataset
+from leakcheck.evidence.links.keyed import entity_nodes
+from leakcheck.evidence.links.link import NONE
 from leakcheck.output.as_json import SCHEMA
 from leakcheck.splitting.explaining import reason
 from leakcheck.splitting.plan import Plan
 from leakcheck.splitting.sizes import NOWHERE, ONE_POINT, class_miss, size_miss, sizes_of
-from leakcheck.splitting.ties import reach, units_of
+from leakcheck.splitting.ties import units_of
 from leakcheck.wording import agreeing, counted, listed, percent, printable
 
 
@@ -58,21 +61,40 @@ def periods_of(data: Dataset, plan: Plan) -> dict[str, list[str]]:
 
 def shortfalls(data: Dataset, plan: Plan, asked: Mapping[str, float]) -> Iterator[str]:
     """A sentence for each wish that the split does not meet."""
-    given, sizes = plan.constraints, sizes_of(plan.split_of_row, len(plan.names))
-    if asked and (miss := size_miss(sizes, np.array(list(asked.values())))) > max(ONE_POINT, 1 / sizes.sum()):
-        yield f"Sizes are up to {100 * miss:.1f} points from those asked for: {_coarseness(plan)}."
-    if asked and data.columns.target and len(given.strata) > len(data.columns.subgroup):
-        miss = class_miss(plan.split_of_row, given.strata[0], len(sizes))
-        if miss > max(ONE_POINT, 1 / sizes.min()):
-            cause = "time order comes first" if given.timeline else "linked rows move together"
-            yield f"The distribution of {data.columns.target} is up to {100 * miss:.1f} points off in a split: {cause}."
-        if blank := int(np.count_nonzero((given.strata[0] == 0) & (plan.split_of_row != NOWHERE))):
-            yield f"{counted(blank, 'kept row')} {agreeing(blank, 'has', 'have')} no {data.columns.target}."
-    for tie in given.doubtful:
-        later = (reach([tie], plan.split_of_row == split) & (plan.split_of_row > split) for split in range(len(sizes)))
-        if count := int(np.count_nonzero(sum(later))):
-            cause = "no row is dropped for a doubt" if given.timeline or not asked else "the sizes do not allow it"
+    if asked:
+        yield from _uneven_sizes(plan, asked)
+        yield from _uneven_target(data, plan)
+    for key in data.columns.group:
+        yield from _blanks(plan, entity_nodes(data, key) == NONE, f"{key.spec}, so a leak there would go unseen")
+    cause = "the sizes do not allow it" if asked and not plan.is_in_time_order else "that would drop rows"
+    for tie in plan.constraints.doubtful:
+        is_parted = np.zeros(len(data), bool)
+        for split in range(len(plan.names) - 1):
+            is_parted |= tie.reach(plan.split_of_row == split) & (plan.split_of_row > split)
+        if count := int(is_parted.sum()):
             yield f"Possible links ({tie.name}) of {counted(count, 'row')} were not kept in one split: {cause}."
+
+
+def _uneven_sizes(plan: Plan, asked: Mapping[str, float]) -> Iterator[str]:
+    sizes = sizes_of(plan.split_of_row, len(plan.names))
+    if (miss := size_miss(sizes, np.array(list(asked.values())))) > max(ONE_POINT, 1 / sizes.sum()):
+        yield f"Sizes are up to {100 * miss:.1f} points from those asked for: {_coarseness(plan)}."
+
+
+def _uneven_target(data: Dataset, plan: Plan) -> Iterator[str]:
+    strata, target = plan.constraints.strata, data.columns.target
+    if target is None or len(strata) == len(data.columns.subgroup):
+        return
+    miss = class_miss(plan.split_of_row, strata[0], len(plan.names))
+    if miss > max(ONE_POINT, 1 / sizes_of(plan.split_of_row, len(plan.names)).min()):
+        cause = "time order comes first" if plan.is_in_time_order else "linked rows move together"
+        yield f"The distribution of {target} is up to {100 * miss:.1f} points off in a split: {cause}."
+    yield from _blanks(plan, strata[0] == 0, f"{target}, and cannot be trained on or scored")
+
+
+def _blanks(plan: Plan, is_blank: Mask, lack: str) -> Iterator[str]:
+    if count := int(np.count_nonzero(is_blank & (plan.split_of_row != NOWHERE))):
+        yield f"{counted(count, 'kept row')} {agreeing(count, 'has', 'have')} no {lack}."
 
 
 def _coarseness(plan: Plan) -> str:

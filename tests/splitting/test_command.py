@@ -119,6 +119,12 @@ def test_it_says_how_many_rows_were_dropped_and_why(data):
     assert f"{count}  linked to another split (group-overlap on author)" in result.stdout
 
 
+def test_redaction_hides_the_times(data):
+    arguments = ["split", data, "--time", "day", "-o", "fixed.csv", "--force"]
+    assert run_json(*arguments)["periods"]["train"][0] == "0"
+    assert run_json(*arguments, "--redact")["periods"] == {}
+
+
 def test_nothing_is_overwritten_without_force_and_an_input_never(data, write):
     write("fixed.csv", "mine")
     assert "--force" in run("split", data, "-o", "fixed.csv").stderr

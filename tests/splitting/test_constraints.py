@@ -128,7 +128,7 @@ def test_a_family_of_near_copies_does_not_cross_a_cut_in_time():
     [
         (table(groups=2), {"group": "author"}, "author joins the rows into 2 groups"),
         (table(days=2), {"time": "day"}, "--time has 2 distinct values"),
-        (table(), {"time": "day", "gap": 150}, "--time and --gap cannot all hold"),
+        (table(), {"time": "day", "gap": 150}, "--time and --gap are in the way"),
         (table(2), {}, "cannot make 3 splits of 2 rows"),
     ],
 )

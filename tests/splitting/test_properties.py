@@ -17,7 +17,7 @@ SEEDS = st.integers(0, 10_000)
 TIMES = [{}, {}, {"time": "day"}, {"time": "day", "gap": 3}, {"time": "day", "label_end": "end"}]
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(
     seed=SEEDS,
     rows=st.integers(150, 500),

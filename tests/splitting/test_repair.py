@@ -45,6 +45,12 @@ def test_copies_are_found_though_test_withholds_a_column():
     assert dropped(result) == 7
 
 
+def test_validation_may_be_lost_whole():
+    frame = table(4).with_columns(author=pl.Series([1, 2, 3, 3]), split=pl.Series(["train", "train", "dev", "test"]))
+    result = leakcheck.split(frame, group="author", repair=True)
+    assert result["split"].to_list() == ["train", "train", "dropped", "test"]
+
+
 def test_it_needs_a_split():
     with pytest.raises(leakcheck.InputError, match="--repair needs a train split"):
         leakcheck.split(table(), repair=True)

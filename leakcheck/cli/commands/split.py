@@ -2,12 +2,15 @@
 
 import json
 import sys
+from dataclasses import replace
 from typing import Any
 
 import click
 
 from leakcheck.cli.options import given, options_of
+from leakcheck.cli.reporting import guard_errors
 from leakcheck.cli.status import showing_progress
+from leakcheck.settings import OutputSettings
 from leakcheck.splitting.settings import SplitSettings
 
 
@@ -16,7 +19,8 @@ from leakcheck.splitting.settings import SplitSettings
 @click.option("-o", "--output", metavar="FILE", required=True, help="A CSV, TSV, JSON Lines, Parquet or Arrow file.")
 @options_of(SplitSettings)
 @click.option("--format", "style", type=click.Choice(["text", "json"]), default="text", help="What to print.")
-def split(data: tuple[str, ...], output: str, style: str, **options: Any) -> None:
+@click.option("--redact", is_flag=True, help="Leave cell values out of what is printed.")
+def split(data: tuple[str, ...], output: str, style: str, redact: bool, **options: Any) -> None:
     """Write the data with a split that does not leak.
 
     \b
@@ -26,8 +30,11 @@ def split(data: tuple[str, ...], output: str, style: str, **options: Any) -> Non
     """
     from leakcheck.splitting import api
 
+    guard_errors(OutputSettings(redact=redact))
     with showing_progress():
         summary = api.split(list(data), output, **given(options))
+    if redact:
+        summary = replace(summary, periods={})
     text = json.dumps(summary.to_dict(), indent=2) if style == "json" else str(summary)
     encoding = sys.stdout.encoding or "utf-8"
     click.echo(text.encode(encoding, "replace").decode(encoding))
