@@ -1,6 +1,6 @@
 """Verifies candidates, the likeliest first, and only while they can still tell something new."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
@@ -20,6 +20,7 @@ from leakcheck.evidence.texts.similarity import similarities
 
 GLANCE = Effort(bands=3, allowance=0, least_reach=2)  # settles most texts that have many copies
 THOROUGH = Effort(bands=None, allowance=2**23, least_reach=32)
+MOST_GLANCES = 10
 RANKS = (0, 1, 4, MOST_CANDIDATES)  # where verifying pauses to see what is settled
 
 
@@ -30,6 +31,9 @@ class OnePartnerEach:
     def is_wanted(self, left: Ints, right: Ints) -> Mask:
         return self.seekers[left]
 
+    def families(self, nodes: Ints) -> Ints:
+        return nodes
+
     def record(self, pairs: Pairs) -> None:
         self.seekers[pairs.left] = False
 
@@ -39,10 +43,13 @@ class Families:
 
     def __init__(self, cells: int) -> None:
         self.seekers = self.targets = np.ones(cells, bool)
-        self._family = np.arange(cells)
+        self._family = np.arange(cells, dtype=np.int32)
 
     def is_wanted(self, left: Ints, right: Ints) -> Mask:
-        return np.asarray(self._family[left] != self._family[right])
+        return np.asarray(self._family.take(left) != self._family.take(right))
+
+    def families(self, nodes: Ints) -> Ints:
+        return self._family[nodes]
 
     def record(self, pairs: Pairs) -> None:
         from scipy.sparse import coo_array
@@ -80,28 +87,37 @@ def related_cells(data: Dataset) -> Pairs:
 
 def _search(data: Dataset, goal: Goal) -> Iterator[Pairs]:
     for shingling in SHINGLINGS:
-        index = band_index(data, shingling)
-        yield from _verified(data, shingling, goal, index.candidates(goal, goal.seekers, GLANCE), RANKS[:2])
-        seekers = goal.seekers
-        while seekers.any():
-            candidates = index.candidates(goal, seekers, THOROUGH)
-            found = joined(_verified(data, shingling, goal, candidates, RANKS))
-            yield found
-            # A seeker whose list was full, and bore fruit, may find more in the next.
-            seekers = np.zeros_like(seekers)
-            seekers[np.intersect1d(found.left, candidates.left[candidates.ranks == MOST_CANDIDATES - 1])] = True
-            seekers &= goal.seekers
+        yield from _at_a_glance(data, shingling, goal)
+        yield from _thoroughly(data, shingling, goal)
 
 
-def _verified(
-    data: Dataset, shingling: Shingling, goal: Goal, candidates: Pairs, pauses: Sequence[int]
-) -> Iterator[Pairs]:
-    ranks = candidates.ranks
-    for first, end in pairwise(pauses):
-        due = candidates[
-            np.flatnonzero((first <= ranks) & (ranks < end) & goal.is_wanted(candidates.left, candidates.right))
-        ]
-        exact = replace(due, similarity=similarities(data, shingling, due.left, due.right))
-        if found := exact.reaching(data.settings.text_threshold):
-            goal.record(found)
-            yield found
+def _at_a_glance(data: Dataset, shingling: Shingling, goal: Goal) -> Iterator[Pairs]:
+    """One candidate for each family of seekers, and again while families keep growing."""
+    for _ in range(MOST_GLANCES):
+        candidates = band_index(data, shingling).candidates(goal, goal.seekers, GLANCE)
+        found = _verified(data, shingling, goal, candidates.best_by(goal.families(candidates.left)))
+        yield found
+        if not goal.seekers[found.left].any():
+            return
+
+
+def _thoroughly(data: Dataset, shingling: Shingling, goal: Goal) -> Iterator[Pairs]:
+    seekers = goal.seekers
+    while seekers.any():
+        candidates = band_index(data, shingling).candidates(goal, seekers, THOROUGH)
+        ranks = candidates.ranks
+        rounds = (candidates[np.flatnonzero((first <= ranks) & (ranks < end))] for first, end in pairwise(RANKS))
+        found = joined(_verified(data, shingling, goal, due) for due in rounds)
+        yield found
+        # A seeker whose list was full, and bore fruit, may find more in the next.
+        seekers = np.zeros_like(seekers)
+        seekers[np.intersect1d(found.left, candidates.left[ranks == MOST_CANDIDATES - 1])] = True
+        seekers &= goal.seekers
+
+
+def _verified(data: Dataset, shingling: Shingling, goal: Goal, candidates: Pairs) -> Pairs:
+    due = candidates[np.flatnonzero(goal.is_wanted(candidates.left, candidates.right))]
+    exact = replace(due, similarity=similarities(data, shingling, due.left, due.right))
+    if found := exact.reaching(data.settings.text_threshold):
+        goal.record(found)
+    return found
