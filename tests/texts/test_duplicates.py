@@ -199,3 +199,9 @@ def test_banking77_lies_between_the_counts_by_words_and_by_characters():
     (finding,) = findings(report, "duplicate-text")
     assert 37 <= finding.rows <= 103
     assert finding.details["equal"] == 7
+
+
+def test_two_chats_with_one_long_system_prompt_are_no_copies():
+    (system,) = sentences(1, words=300)
+    train, test = (json.dumps(_chat(system, question, "yes")) for question in ("is it raining", "was the shop open"))
+    assert partners(audit_texts([train], [test])) == {}

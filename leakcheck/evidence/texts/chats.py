@@ -3,8 +3,10 @@
 import ast
 import json
 from collections import Counter
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
+
+import polars as pl
 
 LIST_START = r"""^\[\s*[{"']"""
 ROLE_KEYS = ("role", "from", "speaker")
@@ -19,24 +21,37 @@ class Turn(NamedTuple):
     content: str
 
 
-def turns(cell: str) -> list[Turn]:
+@dataclass(frozen=True)
+class Transcript:
+    """A way to write a list down as one text, leaving some turns out."""
+
+    ignored_roles: tuple[str, ...] = ()
+    ignored_turns: frozenset[Turn] = frozenset()
+
+    @classmethod
+    def suiting(cls, cells: pl.Series) -> Self:
+        """System prompts are left out, unless each of these distinct conversations tends to have its own."""
+        counts = Counter(turn for cell in cells for turn in set(_turns(cell)) if turn.role in SYSTEM_ROLES)
+        if 2 * len(counts) <= len(cells):
+            return cls(SYSTEM_ROLES)
+        return cls((), frozenset(turn for turn, count in counts.items() if count >= STOCK_CONVERSATIONS))
+
+    def without_answers(self) -> Self:
+        return replace(self, ignored_roles=self.ignored_roles + ANSWERING_ROLES)
+
+    def of(self, cells: pl.Series) -> pl.Series:
+        return pl.Series(list(map(self._written, cells.to_list())), dtype=pl.String)
+
+    def _written(self, cell: str) -> str:
+        kept = (turn for turn in _turns(cell) if turn.role not in self.ignored_roles and turn not in self.ignored_turns)
+        # JSON can spell half of a surrogate pair, which is no character.
+        return "\n".join(turn.content for turn in kept).encode(errors="replace").decode()
+
+
+def _turns(cell: str) -> list[Turn]:
     """A cell that is no list is one turn."""
     items = _parsed(cell) if cell.startswith("[") else None
-    if not isinstance(items, list):
-        return [Turn("", cell)]
-    return list(map(_turn, items))
-
-
-def stock_turns(cells: Iterable[str]) -> frozenset[Turn]:
-    """The system prompts that several of these distinct conversations have."""
-    counts = Counter(turn for cell in cells for turn in set(turns(cell)) if turn.role in SYSTEM_ROLES)
-    return frozenset(turn for turn, count in counts.items() if count >= STOCK_CONVERSATIONS)
-
-
-def spoken(cell: str, stock: frozenset[Turn], with_answers: bool) -> str:
-    kept = (turn for turn in turns(cell) if turn not in stock and (with_answers or turn.role not in ANSWERING_ROLES))
-    # JSON can spell half of a surrogate pair, which is no character.
-    return "\n".join(turn.content for turn in kept).encode(errors="replace").decode()
+    return list(map(_turn, items)) if isinstance(items, list) else [Turn("", cell)]
 
 
 def _parsed(cell: str) -> Any:

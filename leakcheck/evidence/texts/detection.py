@@ -73,8 +73,9 @@ def _unclaimed(data: Dataset) -> list[str]:
 
 
 def _is_wordy(data: Dataset, name: str) -> bool:
-    lengths = sample(data)[name].str.len_bytes().drop_nulls()
-    if len(lengths) and (lengths >= 2 * PHRASE_WORDS + 1).sum() * 2 < len(lengths):
+    values = sample(data)[name].drop_nulls()
+    could_be = values.str.contains(" ", literal=True) | values.str.contains(r"[^ -~]|^\[")
+    if 4 * could_be.sum() < len(values):
         return False
     return _typical_words(_judged(data, name)) >= PHRASE_WORDS
 
@@ -84,7 +85,7 @@ def _judged(data: Dataset, name: str) -> pl.Series:
     values = some_values(data, name)
     values = values.gather(spread_sample(len(values), JUDGED_VALUES))
     if holds_lists(values):
-        values = pl.Series([chats.spoken(cell, frozenset(), True) for cell in values], dtype=pl.String)
+        values = chats.Transcript().of(values)
     return values.str.head(JUDGED_CHARACTERS)
 
 

@@ -1,7 +1,7 @@
 """The texts to compare. A *field* gives each row one text, and a *cell* is `field * rows + row`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -10,7 +10,7 @@ from leakcheck.arrays import Ints, Mask
 from leakcheck.data.dataset import Dataset
 from leakcheck.errors import InputError, NotChecked
 from leakcheck.evidence.sharing import shared
-from leakcheck.evidence.texts import chats
+from leakcheck.evidence.texts.chats import Transcript
 from leakcheck.evidence.texts.detection import detect_texts, distinct_share, holds_lists, other_features, some_values
 from leakcheck.evidence.texts.words import blocks
 from leakcheck.execution.table import ROW
@@ -18,24 +18,21 @@ from leakcheck.wording import listed
 
 CHOSEN = "__chosen__"  # an aligned column that picks rows
 PLACEHOLDERS = ["-", "--", ".", "?", "None", "none", "[deleted]", "[removed]"]
-STOCK_PHRASE_WORDS = 4
+STOCK_PHRASE_WORDS, GREETING_WORDS = 4, 2
 FEW_DISTINCT = 0.1
 
 
 @dataclass(frozen=True)
 class Field:
     column: str
-    stock_turns: frozenset[chats.Turn] | None = None  # None unless the column holds lists
-    with_answers: bool = True
+    transcript: Transcript | None = None  # where the column holds lists
     stock_words: int = 0  # texts of up to this many words recur by nature
 
     def read(self, cells: pl.Series) -> pl.Series:
         """A blank is the empty text."""
         texts = cells.fill_null("")
-        if self.stock_turns is not None:
-            texts = pl.Series(
-                [chats.spoken(cell, self.stock_turns, self.with_answers) for cell in texts], dtype=pl.String
-            )
+        if self.transcript:
+            texts = self.transcript.of(texts)
         brief = np.flatnonzero(texts.str.len_bytes().to_numpy() <= max(map(len, PLACEHOLDERS)))
         return texts.clone().scatter(brief, texts.gather(brief).replace(PLACEHOLDERS, "")) if len(brief) else texts
 
@@ -110,7 +107,7 @@ def _fields(data: Dataset, name: str, stock_words: int) -> list[Field]:
     cells = some_values(data, name)
     if not holds_lists(cells):
         return [Field(name, stock_words=stock_words)]
-    whole = Field(name, chats.stock_turns(cells))
-    prompts = replace(whole, with_answers=False)
+    transcript = Transcript.suiting(cells)
+    whole, prompts = Field(name, transcript), Field(name, transcript.without_answers(), GREETING_WORDS)
     said, asked = whole.read(cells), prompts.read(cells)
     return [whole, prompts] if not asked.equals(said) and 2 * asked.n_unique() > said.n_unique() else [whole]

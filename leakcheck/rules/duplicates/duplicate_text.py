@@ -34,8 +34,8 @@ def duplicate_text(data: Dataset) -> Iterator[Finding]:
     Categories, names, addresses and titles are not. In a table with other features, texts of up to four words are then
     taken for stock phrases. The report names the columns that it chose.
 
-    A list of chat messages is compared by what is said, both whole and without the answers. A system prompt that
-    several conversations share is left out.
+    A list of chat messages is compared by what is said, both whole and without the answers. System prompts are left
+    out, unless most conversations have their own.
 
     ## Method
     Case, Unicode form and spacing are folded. Two texts are copies if the Jaccard similarity of their word 3-grams is
