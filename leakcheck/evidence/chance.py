@@ -18,6 +18,9 @@ from leakcheck.execution.table import ROW
 from leakcheck.randomness import spread_sample
 
 EXCESS, SIGNIFICANCE = 5, 0.005
+STRICT_EXCESS, STRICT_SIGNIFICANCE = 10, 1e-4  # for a few rare repeats among many coincidences
+HARDLY_ANY = 3  # repeats by chance, in a table of measurements
+RARE = 0.003  # among coincidences, a row that recurs by chance more often than this proves nothing
 GLANCE, BATCH, MOST_JUDGED = 16, 100, 2_000
 BACKGROUND_CELLS = 250_000
 PROFILE_RECURRENCE, FEW_PROFILES = 5, 30
@@ -42,28 +45,35 @@ def judge_repeats(data: Dataset, columns: Sequence[str], nodes: Ints) -> Repeats
         return Repeats(repeated, float(glance.max() * judge.distinct))
     ordinary = judge.chances(judge.shuffled(first_rows(nodes))[:BATCH])
     chances = np.concatenate([glance, judge.chances(typical[GLANCE:BATCH])])
-    limit, expected = _limit(chances, len(repeated) / len(chances), ordinary, judge.distinct)
-    if 2 * np.count_nonzero(chances <= limit) >= len(chances):
+    limit, expected = _limit(chances, len(repeated) / len(chances), ordinary, judge.distinct, EXCESS, SIGNIFICANCE)
+    is_mostly_excess = limit >= 0 and ordinary.mean() * judge.distinct <= max(len(repeated) / 2, HARDLY_ANY)
+    if is_mostly_excess or 2 * np.count_nonzero(chances <= limit) >= len(chances):
         return Repeats(repeated, expected)
-    if len(chances) == len(repeated):
-        return Repeats(np.sort(typical[chances <= limit]), expected)
-    rarest, chances = judge.rarest_first(typical)[:MOST_JUDGED], chances[:0]
+    return _rarest_copies(judge, typical, ordinary)
+
+
+def _rarest_copies(judge: "_Judge", typical: Ints, ordinary: Floats) -> Repeats:
+    rarest, chances = judge.rarest_first(typical)[:MOST_JUDGED], np.empty(0)
     for start in range(0, len(rarest), BATCH):
         chances = np.concatenate([chances, judge.chances(rarest[start : start + BATCH])])
-        limit, expected = _limit(chances, 1, ordinary, judge.distinct)
+        limit, expected = _limit(
+            chances[chances <= RARE], 1, ordinary, judge.distinct, STRICT_EXCESS, STRICT_SIGNIFICANCE
+        )
         if chances[start:].min() > limit:
             break
     return Repeats(np.sort(rarest[: len(chances)][chances <= limit]), expected)
 
 
-def _limit(chances: Floats, weight: float, ordinary: Floats, distinct: int) -> tuple[float, float]:
+def _limit(
+    chances: Floats, weight: float, ordinary: Floats, distinct: int, excess: float, significance: float
+) -> tuple[float, float]:
     """The highest chance up to which repeats are in clear excess, and how many of those chance would give.
 
     Each of `chances` stands for `weight` repeated rows, and `ordinary` is a sample of all distinct rows.
     """
     for count, limit in reversed(list(enumerate(np.sort(chances), 1))):
         expected = float(distinct * (ordinary[ordinary <= limit].sum() + limit) / (len(ordinary) + 1))
-        if count * weight >= EXCESS * expected and poisson_tail(count, expected / weight) < SIGNIFICANCE:
+        if count * weight >= excess * expected and poisson_tail(count, expected / weight) < significance:
             return float(limit), expected
     return -1.0, 0.0
 

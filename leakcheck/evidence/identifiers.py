@@ -21,6 +21,7 @@ ID_WORDS = {"id", "idx", "index", "uid", "uuid", "guid", "rowid", "rownames", "r
 RANDOM_TOKEN = r"(?i)^\{?([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{24,})\}?$"
 NEARLY_ALL = 0.9
 MOST_SHAPES = 3
+LONG_NUMBER = 500_000
 FEWEST_ROWS = 20  # fewer whole numbers are easily distinct and close together by accident
 
 
@@ -65,7 +66,7 @@ def _detect(data: Dataset, name: str) -> Identifier | None:
         return None
     if data.kinds[name] is Kind.NUMBER:
         is_whole = values.head(20).round().equals(values.head(20)) and values.round().equals(values)
-        if not is_whole or not (_is_named_as_id(name) or _is_counter(data, values)):
+        if not is_whole or not (_is_named_as_id(name) or _is_counter(data, values) or _is_drawn(values)):
             return None
     elif data.kinds[name] is not Kind.TEXT or not _is_token(name, values):
         return None
@@ -92,6 +93,15 @@ def _is_counter(data: Dataset, values: pl.Series) -> bool:
     return bool(high - low <= 2 * len(data) or (np.diff(numbers) > 0).mean() > NEARLY_ALL)
 
 
+def _is_drawn(values: pl.Series) -> bool:
+    """Whether long whole numbers are spread evenly over their range, as random IDs are and measurements are not."""
+    ordered = np.sort(values.to_numpy())
+    if len(ordered) < 2 * FEWEST_ROWS or ordered[0] < 0 or np.ptp(ordered) < LONG_NUMBER or np.isinf(ordered[-1]):
+        return False
+    unevenness = np.abs((ordered - ordered[0]) / np.ptp(ordered) - np.linspace(0, 1, len(ordered))).max()
+    return bool(unevenness < 2 / np.sqrt(len(ordered)) and (ordered % 10 == 0).mean() < 0.5)
+
+
 def _is_token(name: str, values: pl.Series) -> bool:
     """Whether the values follow a pattern such as `img_0012`, unlike words, sequences or addresses."""
     start = values.head(1000)
@@ -101,7 +111,14 @@ def _is_token(name: str, values: pl.Series) -> bool:
         return True
     shapes = start.str.replace_all(r"\d+", "0").unique_counts().sort(descending=True)
     has_pattern = start.str.contains(r"\d").all() and shapes.head(MOST_SHAPES).sum() >= NEARLY_ALL * len(start)
-    return bool((has_pattern and len(start) > MOST_SHAPES) or start.str.contains(r"^[0-9a-fA-F-]{8,}$").all())
+    is_hexadecimal = start.str.contains(r"^[0-9a-fA-F-]{8,}$").all()
+    return bool((has_pattern and len(start) > MOST_SHAPES) or is_hexadecimal or _is_random_code(start))
+
+
+def _is_random_code(values: pl.Series) -> bool:
+    """Letters and digits of one length. Sequences of bases or amino acids have no digits."""
+    is_uniform = values.str.len_bytes().n_unique() == 1 and values.str.contains(r"^[0-9A-Za-z_-]{5,64}$").all()
+    return bool(len(values) >= FEWEST_ROWS and is_uniform and 3 * values.str.contains(r"\d").sum() >= len(values))
 
 
 def _blocks(data: Dataset) -> list[list[Ints]]:

@@ -16,6 +16,7 @@ from leakcheck.randomness import scramble
 
 MOST_PATTERNS = 8
 CAUTION = 0.85  # the further away the neighbours are, the more dependence an estimate misses
+LUCK = 8.0  # for each untied column beyond two
 RAREST_PROSE = 1e-9
 FORGIVEN_COPIES = 2  # a row that recurs more often than this makes its own values common
 
@@ -32,8 +33,12 @@ class Neighbourhood:
         self._scale = total_rows / background.height
         self._is_prose = np.array([name in prose for name in background.columns])
         self._salts = scramble(np.arange(background.width)) | np.uint64(1)
-        self._unseen = np.array([_unseen_count(column) for column in background])
         self._is_designed = self._designed_columns()
+        free = [
+            name for name, is_designed in zip(background.columns, self._is_designed, strict=True) if not is_designed
+        ]
+        distinct = background.unique(free, keep="first", maintain_order=True)
+        self._unseen = np.array([_unseen_count(column) for column in distinct])
 
     def surprise(self, cells: NDArray[np.uint64]) -> Floats:
         """How rare each row would be if the columns were independent: good enough to rank by."""
@@ -45,9 +50,9 @@ class Neighbourhood:
     def expected_twins(self, row: NDArray[np.uint64], occurrences: int) -> float:
         """How many other rows chance would make equal to this one."""
         differs = self._cells != row[:, None]
-        is_twin = ~differs.any(axis=0)
+        is_neighbour = differs[~self._is_designed].any(axis=0)
+        is_twin = ~is_neighbour
         shares = self._shares(differs, is_twin, occurrences)
-        is_neighbour = differs[~self._is_designed].any(axis=0) if self._is_designed.any() else ~is_twin
         if not is_neighbour.any():
             return float(np.prod(shares) * self._rows * self._scale)
         costs = -np.log(shares).astype(np.float32) @ differs
@@ -70,7 +75,9 @@ class Neighbourhood:
     def _odds(self, differs: Mask, columns: Mask, shares: Floats, is_twin: Mask) -> float:
         together = np.count_nonzero(~differs[columns].any(axis=0) & ~is_twin)
         share = max(float(np.prod(shares[columns])), (together - 1) / self._rows)
-        return share / max(1 - share, 1 / self._rows)
+        # Several columns that are not tied together are one of many such sets, and this one had a neighbour by luck.
+        untied = np.log(share) / min(np.log(shares[columns].min()), -1e-9)
+        return float(share / max(1 - share, 1 / self._rows) / LUCK ** np.clip(untied - 2, 0, 3))
 
     def _designed_columns(self) -> Mask:
         """Columns that were varied on purpose, as when a recipe is tested at several ages.
@@ -96,10 +103,15 @@ def _equal_pairs(hashes: NDArray[np.uint64]) -> int:
 
 
 def _unseen_count(column: pl.Series) -> float:
-    """How many rows to expect with a value that no other row has."""
+    """How many rows to expect with a value that no other row has. `column` is of distinct rows."""
     if column.dtype != pl.Float64:
         return 1.0
-    values = np.unique(column.to_numpy())
+    values, counts = np.unique(column.to_numpy(), return_counts=True)
     gaps = np.diff(values[np.isfinite(values)])
+    if not len(gaps):
+        return 1.0
     # The smallest gap shows the measurement's resolution, and the usual gap how many such steps go unused.
-    return float(max(gaps.min() / np.median(gaps), 1e-12)) if len(gaps) else 1.0
+    by_resolution = gaps.min() / np.median(gaps)
+    # Long decimals can heap too, as a wage divided by hours does. Good and Turing's estimate shows that.
+    by_heaping = 2 * np.count_nonzero(counts == 2) / max(np.count_nonzero(counts == 1), 1)
+    return float(np.clip(max(by_resolution, by_heaping), 1e-12, 1))

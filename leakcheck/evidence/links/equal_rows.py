@@ -67,9 +67,13 @@ def copies(data: Dataset) -> Links:
     return Links(equal.columns, np.where(is_copy[equal.nodes], equal.nodes, NONE))
 
 
+def parting_times(data: Dataset) -> Sequence[str]:
+    """In a series or a log of edges, rows at different times are never copies."""
+    return data.columns.time if data.columns.series or data.columns.link else ()
+
+
 def _identity(data: Dataset) -> list[str]:
-    """In a series, rows at different times are never copies."""
-    return [*compared_columns(data), *(data.columns.time if data.columns.series else ())]
+    return [*compared_columns(data), *parting_times(data)]
 
 
 def _keys(names: Sequence[str], columns: Sequence[str], chunk: pl.DataFrame) -> pl.DataFrame:

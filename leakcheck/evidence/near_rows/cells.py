@@ -10,6 +10,7 @@ from leakcheck.evidence.near_rows.gauges import Gauge, Hashes, hashes
 from leakcheck.randomness import scramble
 
 WHOLE = -1  # in place of a column: none is left out
+COARSE_SHARE = 0.1
 LOWEST_ODDS, HIGHEST_ODDS = 0.07, 3  # rows that agree on so much agree on a further cell more often than others do
 
 
@@ -39,6 +40,9 @@ class Cells:
     def is_blank(self, column: int) -> Mask:
         return self._columns[column].is_null().to_numpy()
 
+    def is_coarse(self, column: int) -> bool:
+        return column != WHOLE and bool(self._shares[column].mean() > COARSE_SHARE)
+
     def rarity(self, column: int) -> Floats:
         """Minus the log of how many rows would agree with each on the other columns, if those were independent."""
         return np.asarray(self._surprise + np.log(self._shares[column]) - np.log(self.table_rows))
@@ -50,12 +54,14 @@ class Cells:
     def expected_partners(self, column: int) -> Floats:
         """Of the rows that differ in one further column, how many more would agree on it by chance."""
         expected = np.zeros(len(self))
+        # Two edited copies of one row differ from each other in two cells, which is no sign of chance.
+        lowest = np.where(self.partners(column) > 0, 0, LOWEST_ODDS)
         for other, share in enumerate(self._shares[:-1]):
             if other != column:
                 further = self.partners(other)
                 if column != WHOLE:
                     further = self._agreeing(column, other) - self._agreeing(column) - further
-                expected += further * (share / (1 - share)).clip(LOWEST_ODDS, HIGHEST_ODDS)
+                expected += further * (share / (1 - share)).clip(lowest, HIGHEST_ODDS)
         return expected
 
     def _agreeing(self, *left_out: int) -> Ints:

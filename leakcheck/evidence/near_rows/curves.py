@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from leakcheck.arrays import Ints
 from leakcheck.data.dataset import Dataset
 from leakcheck.evidence.links.link import NONE
-from leakcheck.evidence.near_rows.gauges import GAUGED_ROWS, Gauge, distinct_rows, gauges, names_of
+from leakcheck.evidence.near_rows.gauges import CELLS_AT_ONCE, GAUGED_ROWS, Gauge, distinct_rows, gauges, names_of
 from leakcheck.evidence.sharing import shared
 from leakcheck.execution.threads import in_threads
 from leakcheck.randomness import scramble, spread_sample
@@ -20,7 +20,7 @@ Codes = NDArray[np.uint8]
 SKETCHED, ON_A_CURVE = 16, 8  # columns, of a byte each
 CLOSE_CODES = 10
 CURVES, SMALL_TABLE, HUGE_TABLE = 4, 5_000, 4_000_000
-CELLS_AT_ONCE, PAIRS_AT_ONCE = 2**23, 2**15
+PAIRS_AT_ONCE = 2**15
 BIT_TRANSPOSITION = ((7, 0x00AA00AA00AA00AA), (14, 0x0000CCCC0000CCCC), (28, 0x00000000F0F0F0F0))
 
 
@@ -71,13 +71,15 @@ def close_partners(data: Dataset) -> Ints:
     return partners
 
 
-def rarest_first(data: Dataset, rows: Ints) -> Ints:
+def rarest(data: Dataset, rows: Ints, most: int) -> Ints:
+    if len(rows) <= most:
+        return rows
     codes = sketch(data)
     typical = codes[spread_sample(len(codes), GAUGED_ROWS)] >> 3
     likelihood = np.zeros(len(rows), np.float32)
     for known, asked in zip(typical.T, codes.take(rows, axis=0).T >> 3, strict=True):
         likelihood += np.log(np.bincount(known, minlength=32) + 1, dtype=np.float32).take(asked)
-    return rows[pl.Series(likelihood).arg_sort().to_numpy()]
+    return rows[pl.Series(likelihood).arg_sort().head(most).to_numpy()]
 
 
 def stretches(

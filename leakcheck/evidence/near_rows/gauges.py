@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -16,10 +17,12 @@ from leakcheck.evidence.sharing import shared
 from leakcheck.randomness import spread_sample
 
 Hashes = NDArray[np.uint64]
-GAUGED_ROWS = 4_000
+GAUGED_ROWS, CELLS_AT_ONCE = 4_000, 2**23
 OUTLYING = 0.002  # a few wild values must not stretch the scale
 FAR = 1e6  # from every standardised value
 CODES_PER_DEVIATION = 32
+SAME_COLUMN, MOST_CORRELATED, FEWEST_CORRELATED = 0.999999, 64, 30  # rank correlation; columns; rows
+LONGEST_FOLDED = 100  # bytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +72,29 @@ def gauges(data: Dataset) -> Sequence[Gauge]:
     return sorted(map(_gauge, gauged_rows(data)), key=lambda gauge: (-round(gauge.information, 6), gauge.name))
 
 
+@shared
+def unrelated_gauges(data: Dataset) -> Sequence[Gauge]:
+    """Without the columns that only repeat another in other units, which would count the same evidence twice."""
+    rows = gauged_rows(data)[spread_sample(len(gauged_rows(data)), GAUGED_ROWS // 4)]
+    numeric = [gauge.name for gauge in gauges(data) if gauge.deviation][:MOST_CORRELATED]
+    ranks = rows[numeric].select(pl.all().rank().fill_null(0)).to_numpy()
+    if len(numeric) < 2 or len(ranks) < FEWEST_CORRELATED:
+        return gauges(data)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        is_repeat = np.tril(np.abs(np.corrcoef(ranks.T)) > SAME_COLUMN, -1).any(axis=1)
+    repeats = set(compress(numeric, is_repeat))
+    return [gauge for gauge in gauges(data) if gauge.name not in repeats]
+
+
+def similarity(data: Dataset, rows: Ints, partners: Ints) -> Floats:
+    """One less the mean difference of the cells, in standard deviations and at most one each."""
+    chosen, parts = gauges(data), []
+    for batch in np.array_split(np.arange(len(rows)), len(rows) * len(chosen) // CELLS_AT_ONCE + 1):
+        ours, theirs = (places_of(chosen, data.table.fetch(each[batch], names_of(chosen))) for each in (rows, partners))
+        parts.append(1 - np.minimum(np.abs(ours - theirs), 1).mean(axis=0))
+    return np.concatenate(parts)
+
+
 def names_of(chosen: Sequence[Gauge]) -> list[str]:
     return [gauge.name for gauge in chosen]
 
@@ -79,12 +105,13 @@ def places_of(chosen: Sequence[Gauge], frame: pl.DataFrame) -> Floats:
 
 
 def hashes(column: pl.Series) -> Hashes:
-    """Case and spacing are ignored."""
+    """Case and spacing are ignored, except in long texts, which other rules compare."""
     if column.dtype != pl.String:
         return column.hash(seed=4).to_numpy()
-    spellings = column.unique()
-    folded = spellings.str.to_uppercase().str.replace_all(r"\s+", " ")
-    return column.replace_strict(spellings, folded.hash(seed=4), return_dtype=pl.UInt64).to_numpy()
+    exact = column.hash(seed=4)
+    short = column.filter(column.str.len_bytes() <= LONGEST_FOLDED).unique()
+    folded = short.str.to_uppercase().str.replace_all(r"\s{2,}|[^\S ]", " ")
+    return exact.replace(short.hash(seed=4), folded.hash(seed=4)).to_numpy()
 
 
 def _gauge(column: pl.Series) -> Gauge:

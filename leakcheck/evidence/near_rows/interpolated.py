@@ -5,14 +5,16 @@ brings them together, and three rows are then checked in every column, to the pr
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 import polars as pl
 
 from leakcheck.arrays import Floats, Ints, Mask
 from leakcheck.data.dataset import Dataset
+from leakcheck.evidence.labels import class_columns, classes
 from leakcheck.evidence.near_rows.curves import CURVES, along_curve, main_curve, stretches
-from leakcheck.evidence.near_rows.gauges import Gauge, distinct_rows, gauged_rows, gauges, names_of, places_of
+from leakcheck.evidence.near_rows.gauges import Gauge, distinct_rows, gauged_rows, names_of, places_of, unrelated_gauges
 from leakcheck.evidence.near_rows.pairs import Pairs
 from leakcheck.evidence.near_rows.precision import decimals
 from leakcheck.randomness import spread_sample, uniform
@@ -20,7 +22,7 @@ from leakcheck.randomness import spread_sample, uniform
 HOW = "interpolated, as by SMOTE"
 FEWEST_COLUMNS, MOST_COLUMNS = 3, 12
 FINE, FLOAT32 = 2e-3, 2e-7  # the coarsest useful step, in standard deviations; a float32's relative error
-SAME_COLUMN = 0.99999  # the correlation of one measurement in two units
+READ_ROWS = 1_000
 PROBES, PROBE_WINDOW, FEWEST_LINES = 128, 2_048, 3
 ALL_PAIRS, WINDOW, TRIED = 20_000_000, 256, 4
 EVIDENCE = 12.0  # the log of the odds against a line by chance, beyond the number of triples tried
@@ -31,7 +33,7 @@ def interpolated_rows(data: Dataset) -> Iterator[Pairs]:
     chosen, steps = _fine_columns(data)
     if len(chosen) < FEWEST_COLUMNS or len(distinct_rows(data)) < 2 * TRIED:
         return
-    order = main_curve(data)
+    order = _by_class(data, main_curve(data))
     lines = _lines(data, chosen, steps, order, order[spread_sample(len(order), PROBES)], PROBE_WINDOW)
     if not len(lines):
         return
@@ -40,7 +42,7 @@ def interpolated_rows(data: Dataset) -> Iterator[Pairs]:
     found = []
     window = min(max(ALL_PAIRS // len(order), WINDOW), 2 * PROBE_WINDOW)
     for curve in range(CURVES if window < len(order) else 1):
-        order = along_curve(data, curve) if curve else order
+        order = _by_class(data, along_curve(data, curve)) if curve else order
         found.append(_lines(data, chosen, steps, order, np.flatnonzero(is_open), window))
         is_open[found[-1][:, 1]] = False
         if not is_open.any() or len(found[-1]) < FEWEST_LINES:
@@ -49,29 +51,27 @@ def interpolated_rows(data: Dataset) -> Iterator[Pairs]:
     # The two ends may both be real rows, which are no copies of each other.
     middles, count = np.tile(lines[:, 1], 2), len(np.unique(lines[:, 1]))
     if count > 1:
-        yield Pairs(HOW, middles, np.concatenate([lines[:, 0], lines[:, 2]]), count >= FEWEST_LINES)
+        yield Pairs(HOW, middles, np.concatenate([lines[:, 0], lines[:, 2]]), count >= FEWEST_LINES, hops=1)
+
+
+def _by_class(data: Dataset, order: Ints) -> Ints:
+    """Oversampling joins rows of one class, so the other classes need not come between them."""
+    if len(order) > PROBE_WINDOW and class_columns(data):
+        return order[pl.Series(classes(data).of_row[order]).arg_sort().to_numpy()]
+    return order
 
 
 def _fine_columns(data: Dataset) -> tuple[list[Gauge], Floats]:
     """The columns written finely enough to show a line, and their steps in standard deviations."""
-    rows = gauged_rows(data)
-    rows = rows[spread_sample(len(rows), 1_000)]
-    chosen: list[Gauge] = []
-    steps: list[float] = []
-    seen: list[Floats] = []
-    for gauge in (gauge for gauge in gauges(data) if gauge.deviation):
-        values = rows[gauge.name].fill_null(gauge.centre).to_numpy()
-        values = np.nan_to_num(values, posinf=gauge.centre, neginf=gauge.centre)
-        step = max(10.0 ** -int(decimals(values).max()), FLOAT32 * abs(gauge.centre)) / gauge.deviation + FLOAT32
-        centred = (values - values.mean()) / gauge.deviation
-        if step > FINE or not centred.any():
-            continue
-        direction = centred / np.linalg.norm(centred)
-        if all(abs(direction @ other) < SAME_COLUMN for other in seen):
-            chosen, steps, seen = [*chosen, gauge], [*steps, step], [*seen, direction]
-        if len(chosen) == MOST_COLUMNS:
-            break
-    return chosen, np.array(steps)
+    rows = gauged_rows(data)[spread_sample(len(gauged_rows(data)), READ_ROWS)]
+    steps = ((gauge, _step(gauge, rows)) for gauge in unrelated_gauges(data) if gauge.deviation)
+    fine = dict(islice(((gauge, step) for gauge, step in steps if step <= FINE), MOST_COLUMNS))
+    return list(fine), np.array(list(fine.values()))
+
+
+def _step(gauge: Gauge, rows: pl.DataFrame) -> float:
+    written = 10.0 ** -int(decimals(rows[gauge.name].to_numpy()).max())
+    return max(written, FLOAT32 * abs(gauge.centre)) / gauge.deviation + FLOAT32
 
 
 def _lines(data: Dataset, chosen: Sequence[Gauge], steps: Floats, order: Ints, probes: Ints, window: int) -> Ints:

@@ -11,19 +11,21 @@ from itertools import product
 
 import numpy as np
 
-from leakcheck.arrays import Mask
+from leakcheck.arrays import Ints, Mask
 from leakcheck.data.dataset import Dataset
 from leakcheck.evidence.links.link import NONE
-from leakcheck.evidence.near_rows.curves import close_partners, rarest_first
+from leakcheck.evidence.near_rows.curves import close_partners, rarest, sketch
 from leakcheck.evidence.near_rows.gauges import distinct_rows, gauges
-from leakcheck.evidence.near_rows.isolation import Isolation, isolate
-from leakcheck.evidence.near_rows.pairs import CERTAIN, DOUBTFUL, Pairs, chance_of
+from leakcheck.evidence.near_rows.isolation import PARTNERS, Isolation, isolate
+from leakcheck.evidence.near_rows.pairs import ALLOWANCE, CERTAIN, DOUBTFUL, Pairs, chance_of
 
 HOW = "rounded or jittered"
 RATIOS, DRIFTS, MOVED = (1000, 100, 25, 10, 5, 3), (0.001, 0.01, 0.03, 0.06, 0.12), (8, 4, 3, 2, 1)
-SHELL, EXCESS, ALLOWANCE = 2.5, 3, 0.3
+SHELL, EXCESS = 2.5, 3
+SEVERAL = 3  # real rows often differ slightly in fewer cells than this, but then in equal precision
+CHANCE_DIGITS = 0.002  # the share of close pairs whose digits look telling by chance
 FEWEST_ROWS, JUDGED, WINDOW, JUDGED_PAIRS = 4, 1_000, 128, 400_000
-LARGE_CROWD = 16
+LARGE_CROWD, WIDEST_WINDOW = 16, 768
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class _Class:
 
     def members(self, found: Isolation) -> Mask:
         is_alike = (found.changed == self.changed) & (found.moved >= self.moved)
+        if self.moved < SEVERAL:
+            is_alike &= found.is_unequal | (found.moved >= SEVERAL)
         return is_alike & (found.ratio >= self.ratio) & (found.drift <= self.drift)
 
     def widened(self) -> "_Class":
@@ -49,23 +53,35 @@ def nudged_copies(data: Dataset) -> Iterator[Pairs]:
     suspects = np.flatnonzero(partners != NONE)
     if not len(suspects):
         return
-    judged = suspects if len(suspects) <= JUDGED else rarest_first(data, suspects)[:JUDGED]
-    found = isolate(data, judged, partners, max(JUDGED_PAIRS // len(judged), WINDOW))
-    is_copy, is_certain = _copies(found, distinct)
-    if not is_copy.any():
-        if len(judged) < len(suspects):
-            data.assume(
-                f"Of the {len(suspects):,} rows with a close neighbour, "
-                f"the {JUDGED:,} rarest were tested as jittered copies."
-            )
-        return
-    if is_certain and len(judged) < len(suspects):
-        rest = isolate(data, np.setdiff1d(suspects, judged), partners, WINDOW)
-        found, is_copy = Isolation.joined([found, rest]), np.append(is_copy, _copies(rest, distinct, True)[0])
+    found, is_copy, is_certain = _first_look(data, suspects, partners)
+    if len(others := np.setdiff1d(suspects, found.rows, assume_unique=True)):
+        if is_certain:
+            window = np.clip(3 * np.median(found.crowd[is_copy]), WINDOW, WIDEST_WINDOW)
+            rest = isolate(data, others, partners, int(window))
+            found, is_copy = Isolation.joined([found, rest]), np.append(is_copy, _copies(rest, distinct, True)[0])
+        else:
+            data.assume(f"Of {len(suspects):,} rows with a close neighbour, only the rarest were tested for jitter.")
     if is_certain:
         is_copy |= _like(found, is_copy)
-    others = found.partners[is_copy]
-    yield Pairs(HOW, np.repeat(found.rows[is_copy], others.shape[1]), others.ravel(), is_certain)
+    if is_copy.any():
+        yield Pairs(HOW, np.repeat(found.rows[is_copy], PARTNERS), found.partners[is_copy].ravel(), is_certain)
+
+
+def _first_look(data: Dataset, suspects: Ints, partners: Ints) -> tuple[Isolation, Mask, bool]:
+    """Judge the rarest suspects, where copies stand out best, and failing that the rarest of the very closest."""
+    distinct, judged = len(distinct_rows(data)), rarest(data, suspects, JUDGED)
+    found = isolate(data, judged, partners, max(JUDGED_PAIRS // len(judged), WINDOW))
+    is_copy, is_certain = _copies(found, distinct)
+    if not is_certain and len(judged) < len(suspects):
+        words = sketch(data).view(np.uint64)
+        is_same = words.take(suspects, axis=0) == words.take(partners[suspects], axis=0)
+        if len(closest := suspects[is_same[:, 0] & is_same[:, 1]]):
+            tight = isolate(data, rarest(data, closest, JUDGED // 4), partners, WINDOW)
+            # These were chosen for being close, so only the tightest classes still have their whole shell.
+            is_tight_copy, is_proven = _copies(tight, distinct, most_drift=DRIFTS[0])
+            if is_proven:
+                return tight, is_tight_copy, True
+    return found, is_copy, is_certain
 
 
 def _classes() -> Iterator[_Class]:
@@ -73,16 +89,18 @@ def _classes() -> Iterator[_Class]:
     for ratio, moved, drift in product(RATIOS, MOVED, DRIFTS):
         if moved > 1 or ratio >= 10:
             yield _Class(moved, ratio, drift)
-        if moved >= 3 and ratio >= 5:
+        if moved >= SEVERAL and ratio >= 5:
             yield _Class(moved, ratio, drift, changed=1)
 
 
-def _copies(found: Isolation, distinct: int, is_certain: bool = False) -> tuple[Mask, bool]:
+def _copies(
+    found: Isolation, distinct: int, is_certain: bool = False, most_drift: float = DRIFTS[-1]
+) -> tuple[Mask, bool]:
     """Each class is judged without the copies of tighter ones, or it would pass on their evidence."""
     weights = (2 * (found.crowd + 1)) ** -0.5  # a pair counts once, and a crowd for less than its rows
     is_copy, is_doubtful = np.zeros((2, len(weights)), bool)
     for members, shell, allowance in _tests(found, distinct):
-        if not (members := members & ~is_copy).any():
+        if not (members := members & ~is_copy & (found.drift <= most_drift)).any():
             continue
         expected = weights[shell & ~members & ~is_copy].sum() / 2
         chance = chance_of(weights[members].sum(), expected, EXCESS, allowance)
@@ -99,9 +117,10 @@ def _tests(found: Isolation, distinct: int) -> Iterator[tuple[Mask, Mask, float]
         if (members := each.members(found)).any():
             yield members, each.widened().members(found), min(distinct * each.ratio ** (1.0 - each.moved), ALLOWANCE)
     # Where rows lie too densely for a copy to stand out, its digits can still give it away.
-    is_close = (found.changed == 0) & (found.drift <= DRIFTS[-1])
-    yield is_close & found.is_rounded, np.zeros_like(is_close), ALLOWANCE + len(is_close) / 500
-    yield is_close & found.is_refined, ~is_close & found.is_refined, ALLOWANCE + len(is_close) / 500
+    is_close = (found.changed == 0) & (found.drift <= DRIFTS[-2])
+    allowance = ALLOWANCE + CHANCE_DIGITS * len(is_close)
+    yield is_close & found.is_rounded, np.zeros_like(is_close), allowance
+    yield is_close & found.is_refined, ~is_close & found.is_refined, allowance
 
 
 def _like(found: Isolation, is_copy: Mask) -> Mask:

@@ -1,14 +1,12 @@
 """What each way of searching gives back."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-
-import numpy as np
 
 from leakcheck.arrays import Ints
 from leakcheck.evidence.significance import poisson_tail
 
 CERTAIN, DOUBTFUL = 1e-3, 2e-2  # the chances below which copies are an error, and a warning
+ALLOWANCE = 0.3  # pairs
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,11 +15,7 @@ class Pairs:
     left: Ints
     right: Ints
     is_certain: bool
-
-    @classmethod
-    def joined(cls, how: str, parts: Sequence[tuple[Ints, Ints]], is_certain: bool) -> "Pairs":
-        left, right = (np.concatenate([np.empty(0, np.int32), *(part[end] for part in parts)]) for end in (0, 1))
-        return cls(how, left, right, is_certain)
+    hops: int = 2  # two copies of one row are linked through it
 
 
 def chance_of(count: float, expected: float, excess: float, allowance: float) -> float:

@@ -1,5 +1,7 @@
 """Reads from the digits of two near rows whether one was computed from the other."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from leakcheck.arrays import Floats, Ints, Mask
@@ -7,6 +9,7 @@ from leakcheck.arrays import Floats, Ints, Mask
 MOST_DIGITS = 12
 RECORDED_DIGITS, COMPUTED_DIGITS = 7, 11
 TELLING_CELLS = 3
+DIVISORS = 7 * 9  # a mean of a few readings has endless decimals too, but times this it has not
 
 
 def decimals(values: Floats) -> Ints:
@@ -15,21 +18,31 @@ def decimals(values: Floats) -> Ints:
     return _digits(values) - 1 - _magnitudes(values)
 
 
-def differ_in_precision(ours: Floats, theirs: Floats) -> tuple[Mask, Mask]:
-    """For each pair of rows: whether one is the other rounded, and whether one has noise beyond the other's digits."""
+class Precision(NamedTuple):
+    """For each pair of rows."""
+
+    is_unequal: Mask  # wherever they differ, the same row has more decimals
+    is_rounded: Mask  # one is the other, rounded in several cells
+    is_refined: Mask  # in several cells, one has noise far beyond the other's last digit
+
+
+def compare_precision(ours: Floats, theirs: Floats) -> Precision:
     ours, theirs = (np.nan_to_num(each, posinf=0, neginf=0) for each in (ours, theirs))
-    return _is_rounded(ours, theirs) | _is_rounded(theirs, ours), _is_refined(ours, theirs) | _is_refined(theirs, ours)
+    return Precision(*map(np.logical_or, _is_coarser(ours, theirs), _is_coarser(theirs, ours)))
 
 
-def _is_rounded(coarse: Floats, fine: Floats) -> Mask:
-    differs, places = coarse != fine, decimals(coarse)
-    fits = (places < decimals(fine)) & (np.abs(coarse - fine) <= 0.5000001 * 10.0**-places)
-    return np.asarray((fits | ~differs).all(axis=1) & ((differs & (coarse != 0)).sum(axis=1) >= TELLING_CELLS))
-
-
-def _is_refined(recorded: Floats, computed: Floats) -> Mask:
-    is_short = (_digits(recorded) <= RECORDED_DIGITS) & (recorded != 0)
-    return np.asarray((is_short & (_digits(computed) >= COMPUTED_DIGITS)).sum(axis=1) >= TELLING_CELLS)
+def _is_coarser(coarse: Floats, fine: Floats) -> Precision:
+    is_equal, places = coarse == fine, decimals(coarse)
+    is_quotient = _digits(fine * DIVISORS) < _digits(fine) - 2
+    is_telling = ~is_equal & (coarse != 0)
+    is_unequal = (is_equal | (places < decimals(fine)) & ~is_quotient).all(axis=1)
+    rounds_to = (np.abs(coarse - fine) <= 0.5000001 * 10.0**-places).all(axis=1)
+    is_noisy = is_telling & ~is_quotient & (_digits(coarse) <= RECORDED_DIGITS) & (_digits(fine) >= COMPUTED_DIGITS)
+    return Precision(
+        is_unequal,
+        is_unequal & rounds_to & (is_telling.sum(axis=1) >= TELLING_CELLS),
+        is_noisy.sum(axis=1) >= TELLING_CELLS,
+    )
 
 
 def _magnitudes(values: Floats) -> Ints:
@@ -38,5 +51,9 @@ def _magnitudes(values: Floats) -> Ints:
 
 def _digits(values: Floats) -> Ints:
     whole = np.rint(values * 10.0 ** (MOST_DIGITS - 1 - _magnitudes(values))).astype(np.int64)
-    zeros = sum((whole % 10**power == 0 for power in range(1, MOST_DIGITS)), np.zeros_like(whole))
-    return np.asarray(MOST_DIGITS - zeros)
+    digits = np.full(whole.shape, MOST_DIGITS)
+    for zeros in (4, 4, 2, 1):
+        shorter = whole // 10**zeros
+        ends_so = shorter * 10**zeros == whole
+        whole, digits = np.where(ends_so, shorter, whole), digits - zeros * ends_so
+    return digits

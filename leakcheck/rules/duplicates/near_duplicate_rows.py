@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +8,7 @@ from leakcheck.data.splits.assignment import Comparison
 from leakcheck.evidence.links.equal_rows import equal_rows
 from leakcheck.evidence.links.link import Links
 from leakcheck.evidence.links.near_rows import near_copies
+from leakcheck.evidence.near_rows.gauges import similarity
 from leakcheck.results.finding import Example, Finding, Matches, Severity
 from leakcheck.rules.definition import rule
 from leakcheck.rules.findings import EXAMPLES, about_rows, examples_of
@@ -49,33 +50,39 @@ def near_duplicate_rows(data: Dataset) -> Iterator[Finding]:
     report then says so. Interpolation is first looked for around 128 rows, so it is missed when under about 1% of the
     rows are synthetic. Jitter as large as the distance between real rows, and edits to several cells, are not found.
     """
-    grades = near_copies(data)
+    disguises = near_copies(data)
     for comparison in data.comparisons:
-        crossing = [(grade, rows) for grade in grades if (rows := _unequal(data, comparison, grade.links))]
-        if not crossing:
+        found = {how: rows for how, links in disguises.items() if (rows := _unequal(comparison, links))}
+        if not found:
             continue
-        grade, matches = crossing[0]
-        counts = {how: len(_unequal(data, comparison, links)) for how, links in grade.by_disguise.items()}
-        is_certain = grade.links.is_certain
+        certain = {how: rows for how, rows in found.items() if disguises[how].is_certain}
+        counts = {how: len(rows) for how, rows in (certain or found).items()}
+        matches = _merged(data, list((certain or found).values()))
         finding = about_rows(
             data,
             comparison,
             matches,
-            Severity.ERROR if is_certain else Severity.WARNING,
-            f"{'is|are' if is_certain else 'may be'} copied from {comparison.train.name} in disguise: "
+            Severity.ERROR if certain else Severity.WARNING,
+            f"{'is|are' if certain else 'may be'} copied from {comparison.train.name} in disguise: "
             f"{max(counts, key=counts.__getitem__)}.",
             "Oversample or augment only after splitting, and keep near copies in one split.",
-            columns=grade.links.columns,
-            disguises={how: count for how, count in counts.items() if count},
-            doubtful=len(np.setdiff1d(crossing[-1][1].rows, matches.rows)),
+            columns=equal_rows(data).columns,
+            disguises=counts,
+            doubtful=len(np.setdiff1d(np.concatenate([each.rows for each in found.values()]), matches.rows)),
         )
         examples = (_example(data, matches[place : place + 1]) for place in range(min(len(matches), EXAMPLES)))
         yield replace(finding, examples=tuple(examples))
 
 
-def _unequal(data: Dataset, comparison: Comparison, links: Links) -> Matches:
+def _unequal(comparison: Comparison, links: Links) -> Matches:
     matches = links.crossing(comparison)
     return matches[links.nodes[matches.rows] != links.nodes[matches.partners]]
+
+
+def _merged(data: Dataset, found: Sequence[Matches]) -> Matches:
+    rows, firsts = np.unique(np.concatenate([each.rows for each in found]), return_index=True)
+    partners = np.concatenate([np.asarray(each.partners) for each in found])[firsts]
+    return replace(found[0], rows=rows, partners=partners, similarity=similarity(data, rows, partners))
 
 
 def _example(data: Dataset, match: Matches) -> Example:

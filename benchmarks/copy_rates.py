@@ -1,0 +1,90 @@
+"""How often the two rules about copied rows are right, on real tables with and without planted copies.
+
+usage: python -m benchmarks.copy_rates [TABLES [PART ...]]     parts: untouched, disguised, fresh-id
+"""
+
+import sys
+import uuid
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+
+import leakcheck
+from benchmarks.disguises import DISGUISES, with_copies
+from benchmarks.real_tables import measured_columns, random_split, real_tables
+
+EXACT, NEAR = "duplicate-rows", "near-duplicate-rows"
+MOST_ROWS, MEASURED, COPIED_ROWS, MANY_TIMES = 2_000, 4, 3, 8
+PLANTINGS = [(name, 1) for name in DISGUISES] + [
+    (name, MANY_TIMES) for name in ("jittered 1%", "cell changed", "interpolated")
+]
+FRESH_IDS = [
+    lambda count, random: np.arange(count),
+    lambda count, random: random.permutation(count) + 1_000,
+    lambda count, random: [f"R{number:05d}" for number in random.permutation(count)],
+    lambda count, random: [str(uuid.UUID(bytes=random.bytes(16))) for _ in range(count)],
+    lambda count, random: random.choice(10**8, count, replace=False),
+    lambda count, random: ["".join(each) for each in random.choice(list("abcdefghijKLMNOP0123456789"), (count, 10))],
+]
+
+
+def errors(splits):
+    """The rows that each rule's error counts."""
+    report = leakcheck.audit(splits, select=[EXACT, NEAR])
+    return {finding.rule: finding.rows for finding in report.findings if finding.severity == "error"}
+
+
+def untouched(table, turn):
+    found = errors(random_split(table))
+    yield f"untouched: {NEAR} error", NEAR not in found
+    yield f"untouched: {EXACT} error", EXACT not in found
+    if len(measured_columns(table)) <= 1:
+        yield f"untouched, at most one measured column: {EXACT} error", EXACT not in found
+
+
+def disguised(table, turn):
+    """A tenth of the rows is copied before the split. Each table takes a third of the disguises."""
+    if len(measured_columns(table)) < MEASURED:
+        return
+    for name, times in PLANTINGS[turn % 3 :: 3]:
+        planted = with_copies(table, DISGUISES[name], times=times)
+        # A table without words cannot be recased, and small whole numbers survive rounding.
+        if planted.duplicated().sum() - table.duplicated().sum() < (len(planted) - len(table)) / 2:
+            found = errors(random_split(planted))
+            is_found = (
+                NEAR in found or found.get(EXACT, 0) > errors(random_split(table)).get(EXACT, 0) + len(table) / 100
+            )
+            yield f"{name}, {times}x: missed", is_found
+            yield "all disguises: missed", is_found
+
+
+def fresh_id(table, turn):
+    if len(measured_columns(table)) < MEASURED:
+        return
+    train, test = random_split(table).values()
+    rows = pd.concat([train, test, train.sample(COPIED_ROWS, random_state=turn)], ignore_index=True)
+    rows["reference"] = FRESH_IDS[turn % len(FRESH_IDS)](len(rows), np.random.default_rng(turn))
+    is_found = errors({"train": rows[: len(train)], "test": rows[len(train) :]}).get(EXACT, 0) >= COPIED_ROWS
+    yield "fresh ID, four columns of over 20 values: missed", is_found
+    if sum(table[name].nunique() > len(table) / 10 for name in measured_columns(table)) >= MEASURED:
+        yield "fresh ID, four columns with a value for every ten rows: missed", is_found
+
+
+PARTS = {"untouched": untouched, "disguised": disguised, "fresh-id": fresh_id}
+
+
+def main(count=None, *parts):
+    tried, wrong = defaultdict(int), defaultdict(list)
+    for turn, (name, table) in enumerate(real_tables(count and int(count), most_rows=MOST_ROWS)):
+        for part in parts or PARTS:
+            for measure, is_right in PARTS[part](table, turn):
+                tried[measure] += 1
+                wrong[measure] += [] if is_right else [name]
+    for measure, total in sorted(tried.items()):
+        print(f"{measure} in {len(wrong[measure])} of {total} ({len(wrong[measure]) / total:.1%})")
+        print("   ", *dict.fromkeys(wrong[measure]))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,70 @@
+"""Equal rows: copies are errors, and coincidences are notes."""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.near_rows.tables import audited, every_fifth, last, measurements, survey
+
+equal = partial(audited, "duplicate-rows")
+
+
+def brute_force(table, is_test):
+    train = set(table[~is_test].itertuples(index=False))
+    return sum(row in train for row in table[is_test].itertuples(index=False))
+
+
+@given(st.integers(60, 600), st.integers(4, 8), st.sampled_from([1, 2, 4]), st.integers(1, 300), st.integers(0, 99))
+def test_on_measurements_every_equal_row_counts(rows, columns, decimals, copies, seed):
+    table = measurements(rows, columns, seed).round(decimals)
+    table = pd.concat([table, table.sample(copies, replace=True, random_state=seed)])
+    count, finding = brute_force(table, every_fifth(table)), equal(table)
+    assert (finding.severity, finding.rows) == ("error", count) if count else finding is None
+
+
+def heaped_wages(seed):
+    """Long decimals with few values: round earnings over round hours."""
+    random = np.random.default_rng(seed)
+    earnings, hours = random.lognormal(3.5, 0.6, 3_000).round() * 1_000, random.choice([35, 40, 40, 45, 50], 3_000)
+    return pd.DataFrame(
+        {"wage": earnings / hours / 52, "sex": random.choice(["f", "m"], 3_000), "age": random.integers(25, 35, 3_000)}
+    )
+
+
+COARSE = {
+    "short survey": lambda seed: survey(500, 4, seed),
+    "long survey": lambda seed: survey(3_000, 12, seed),
+    "one-hot survey": lambda seed: pd.get_dummies(survey(2_000, 6, seed).astype(str), dtype=int),
+    "survey with its total": lambda seed: survey(2_000, 8, seed).assign(total=lambda table: table.sum(axis=1)),
+    "heaped wages": heaped_wages,
+}
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("name", COARSE)
+def test_coincidences_are_a_note(name, seed):
+    table = COARSE[name](seed)
+    finding = equal(table)
+    assert (finding.severity, finding.rows) == ("note", brute_force(table, every_fifth(table)))
+
+
+def test_rare_rows_copied_into_a_coarse_table_are_found():
+    rare = pd.DataFrame(np.random.default_rng(0).integers(1, 6, (20, 10)).astype(float)).add_prefix("q")
+    table = pd.concat([rare, survey(3_000, 10), rare])
+    finding = equal(table, last(600, table))
+    assert finding.severity == "error" and finding.details["coincidences"] > 20
+    assert (finding.matches.rows >= 3_020).sum() >= 5 and finding.rows <= 22
+
+
+@pytest.mark.parametrize("copies", [3, 40])
+def test_copies_are_found_where_a_recipe_recurs_at_several_ages(copies):
+    table = (
+        measurements(200).merge(pd.DataFrame({"age": [3, 7, 28, 56, 90]}), how="cross").sample(frac=0.8, random_state=0)
+    )
+    table = pd.concat([table, table[:copies]])
+    finding = equal(table, last(200, table))
+    assert (finding.severity, finding.rows) == ("error", copies)

@@ -1,0 +1,35 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.copy_rates import FRESH_IDS
+from leakcheck.data.opening import open_dataset
+from leakcheck.evidence.identifiers import identifiers
+from leakcheck.settings import AuditSettings
+from tests.near_rows.tables import audited, last, measurements
+
+ROWS = 500
+FEATURES = {
+    "populations": lambda random: random.lognormal(14, 1, ROWS).round(),
+    "round prices": lambda random: random.choice(9_000, ROWS, replace=False) * 1_000,
+    "ages": lambda random: random.integers(18, 90, ROWS),
+    "fractions": lambda random: random.random(ROWS),
+    "bases": lambda random: ["".join(each) for each in random.choice(list("ACGT"), (ROWS, 20))],
+    "recurring codes": lambda random: [f"ward{each}" for each in random.integers(0, 150, ROWS)],
+    "sentences": lambda random: [f"order {each} was late" for each in range(ROWS)],
+}
+
+
+@pytest.mark.parametrize("fresh_ids", FRESH_IDS)
+def test_a_fresh_id_hides_no_copy(fresh_ids):
+    table = pd.concat([measurements(ROWS), measurements(ROWS)[:3]])
+    table["reference"] = fresh_ids(len(table), np.random.default_rng(0))
+    finding = audited("duplicate-rows", table, last(100, table))
+    assert (finding.severity, finding.rows) == ("error", 3)
+
+
+@pytest.mark.parametrize("name", FEATURES)
+def test_features_are_not_set_aside(name):
+    table = measurements(ROWS).assign(value=FEATURES[name](np.random.default_rng(1)))
+    with open_dataset({"train": table[:400], "test": table[400:]}, AuditSettings.of({})) as data:
+        assert not identifiers(data)
