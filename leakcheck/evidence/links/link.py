@@ -1,6 +1,6 @@
 """The one shape that every kind of link takes. Links know nothing of the split."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -86,10 +86,12 @@ class LinkKind:
     find: Callable[[Dataset], Iterable[Links]]  # may raise NotChecked
 
 
-def all_links(data: Dataset) -> Sequence[tuple[str, Links]]:
-    """Every link in the data, with the name of its rule."""
+def all_links(data: Dataset, skip: Collection[str] = ()) -> Sequence[tuple[str, Links]]:
+    """Every link in the data, with the name of its rule. The kinds of the rules in `skip` are not sought."""
     found: list[tuple[str, Links]] = []
     for kind in dict.fromkeys(instances_in("leakcheck.evidence.links", LinkKind)):
+        if kind.rule in skip:
+            continue
         try:
             found += [(kind.rule, links) for links in kind.find(data)]
         except NotChecked:
