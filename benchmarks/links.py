@@ -97,7 +97,9 @@ def main(*names: str) -> None:
             for name, arguments in cases(Path(folder)):
                 cost = cost_of([LEAKCHECK, "audit", *arguments])
                 ratio = cost.cpu_seconds / ordinary.setdefault(name.partition(", ")[0], cost.cpu_seconds)
-                print(f"{name:44}{ratio:4.1f}x ordinary: {cost}", flush=True)
+                print(
+                    f"{name:44}{ratio:4.1f}x ordinary: {cost.seconds:.1f} s, {cost.cpu_seconds:.1f} CPU s", flush=True
+                )
 
 
 if __name__ == "__main__":

@@ -179,3 +179,11 @@ def test_all_copies_share_a_node_for_splitting(write):
         write(f"data/{name}", EDITS[edit](photo(0)))
     write("data/train/c.png", encoded(photo(1)))
     assert links_of("data", RULE)[0].nodes.tolist() == [0, 0, 2, 0]
+
+
+@pytest.mark.parametrize(
+    ("train", "test", "given"), [("train_images", "test", None), ("eval/train", "eval/test", ["eval"])]
+)
+def test_a_folder_is_named_for_a_split_unless_it_holds_several(write, train, test, given):
+    write(f"{train}/1.png", encoded(photo(0))), write(f"{test}/1.png", encoded(photo(0)))
+    assert only(leakcheck.audit(given or [train, test]), RULE).splits == ("train", "test")

@@ -1,6 +1,7 @@
 """Folders of images, such as train/<class>/*.jpg, as tables of paths."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,7 @@ IMAGE_SUFFIXES = (
     *(".heif", ".ppm", ".pgm", ".pbm", ".pnm", ".tga", ".svg", ".exr", ".dng", ".dcm", ".dicom", ".nii", ".nii.gz"),
 )
 NOT_CLASSES = {"images", "imgs"}
+IMAGES_IN_NAME = re.compile(r"[ _-]?(images|imgs)[ _-]?", re.IGNORECASE)
 HIDDEN = (".", "__MACOSX")
 
 
@@ -40,11 +42,11 @@ class ImageFolder(FrameSource):
 def image_folders(folder: Path, split: str | None) -> list[tuple[str | None, ImageFolder]]:
     """A source for each split that has a folder within `folder`, or else one for `folder` itself."""
     shelves = list(_shelves(folder, (), frozenset()))
-    split = split or split_of_path(folder / "_")
     by_split = {} if split else _by_split(folder, shelves)
     strays = [path for shelf in by_split.pop(None, []) for path in shelf.paths]
     if len(by_split) < 2:  # one alone may be a class, as trains are among vehicles
-        by_split, strays = {split: shelves} if shelves else {}, []
+        own_name = split or split_of_path(Path(IMAGES_IN_NAME.sub("", folder.name), "_"))
+        by_split, strays = {own_name: shelves} if shelves else {}, []
     labels = {name: [_class_of(shelf) for shelf in own for _ in shelf.paths] for name, own in by_split.items()}
     is_labelled = all(any(own) for name, own in labels.items() if not is_test(name))
     found = []

@@ -13,6 +13,7 @@ from leakcheck.evidence.images.files import ImageFiles
 from leakcheck.evidence.images.proposing import leaves, proposals
 from leakcheck.evidence.images.thumbnails import best_turn, correlations, perceptual_hashes
 from leakcheck.evidence.links.keyed import first_rows
+from leakcheck.evidence.vectors.batches import one_thread
 from leakcheck.progress import announce
 
 LEAST_CORRELATION = 0.85  # of two thumbnails, for their files to be opened again
@@ -20,6 +21,7 @@ KEPT_PICTURES = 512
 MOST_SIZES = 16  # that a cluster's best image is chosen from
 
 
+@one_thread()
 def confirmed_pairs(files: ImageFiles) -> Ints:
     """Pairs of rows that join all copies. In each round, the clusters that have just grown try their nearest images."""
     rows = first_rows(files.nodes)

@@ -1,6 +1,7 @@
 """Compares the unit vectors within groups, as few and large matrix products."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -10,6 +11,15 @@ from leakcheck.evidence.links.link import NONE
 SMALL_GROUP = 128
 VALUES_AT_ONCE = 2**21
 TILE = 1024
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """On a busy machine, threads that share a small product spend far longer waiting for each other than working."""
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1, "blas"):
+        yield
 
 
 def mixed_groups(keys: Ints, labels: Ints, dimensions: int) -> Iterator[Ints]:

@@ -5,7 +5,7 @@ import numpy as np
 from leakcheck.arrays import Floats, Ints
 from leakcheck.data.splits.assignment import Comparison
 from leakcheck.evidence.links.link import NONE
-from leakcheck.evidence.vectors.batches import SMALL_GROUP, cosines_within, mixed_groups, near_one_of
+from leakcheck.evidence.vectors.batches import SMALL_GROUP, cosines_within, mixed_groups, near_one_of, one_thread
 from leakcheck.evidence.vectors.hashing import bucketings
 from leakcheck.results.finding import Matches
 
@@ -26,6 +26,7 @@ def merged(labels: Ints, left: Ints, right: Ints) -> Ints:
     return np.asarray(firsts[components[labels]])
 
 
+@one_thread()
 def clusters(vectors: Floats, threshold: float) -> Ints:
     """For each unit vector, the first of its cluster. NONE for a zero vector."""
     rows = np.flatnonzero(vectors.any(axis=1))
@@ -46,6 +47,7 @@ def clusters(vectors: Floats, threshold: float) -> Ints:
     return nodes
 
 
+@one_thread()
 def near_training(vectors: Floats, nodes: Ints, threshold: float, comparison: Comparison) -> Matches:
     """The held-out rows with a near training vector, which can only be in their own cluster."""
     is_train = comparison.train.mask
