@@ -21,6 +21,7 @@ EXCESS, SIGNIFICANCE = 5, 0.005
 STRICT_EXCESS, STRICT_SIGNIFICANCE = 10, 1e-4  # for a few rare repeats among many coincidences
 HARDLY_ANY = 3  # repeats by chance, in a table of measurements
 RARE = 0.003  # among coincidences, a row that recurs by chance more often than this proves nothing
+FEWEST_RARE = 3  # and one or two such rows prove something only if they are all but impossible
 GLANCE, BATCH, MOST_JUDGED = 16, 100, 2_000
 BACKGROUND_CELLS = 250_000
 PROFILE_RECURRENCE, FEW_PROFILES = 5, 30
@@ -53,6 +54,7 @@ def judge_repeats(data: Dataset, columns: Sequence[str], nodes: Ints) -> Repeats
 
 
 def _rarest_copies(judge: "_Judge", typical: Ints, ordinary: Floats) -> Repeats:
+    """Most repeats are coincidences, but the rarest may still be copies."""
     rarest, chances = judge.rarest_first(typical)[:MOST_JUDGED], np.empty(0)
     for start in range(0, len(rarest), BATCH):
         chances = np.concatenate([chances, judge.chances(rarest[start : start + BATCH])])
@@ -61,7 +63,10 @@ def _rarest_copies(judge: "_Judge", typical: Ints, ordinary: Floats) -> Repeats:
         )
         if chances[start:].min() > limit:
             break
-    return Repeats(np.sort(rarest[: len(chances)][chances <= limit]), expected)
+    copied = rarest[: len(chances)][chances <= limit]
+    if len(copied) < FEWEST_RARE and limit * judge.distinct > SIGNIFICANCE:
+        return Repeats(copied[:0], 0.0)
+    return Repeats(np.sort(copied), expected)
 
 
 def _limit(

@@ -60,6 +60,14 @@ def test_rare_rows_copied_into_a_coarse_table_are_found():
     assert (finding.matches.rows >= 3_020).sum() >= 5 and finding.rows <= 22
 
 
+def test_one_copied_row_of_fine_values_stands_out_among_coincidences():
+    table = survey(2_000, 6)
+    table.iloc[:40, :3] += np.random.default_rng(0).random((40, 3))
+    table = pd.concat([table, table[:1]])
+    finding = equal(table, last(400, table))
+    assert (finding.severity, list(finding.matches.rows)) == ("error", [2_000])
+
+
 @pytest.mark.parametrize("copies", [3, 40])
 def test_copies_are_found_where_a_recipe_recurs_at_several_ages(copies):
     table = (

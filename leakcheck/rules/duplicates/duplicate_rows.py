@@ -28,8 +28,10 @@ def duplicate_rows(data: Dataset) -> Iterator[Finding]:
 
     Coarse tables have equal rows by chance. How often a row would recur is estimated from the rows that nearly equal
     it. Repeats are copies, and an error, where they are at least five times as many as chance gives and significantly
-    so. If that holds for most repeats, all count. If it holds for the rarest rows only, those count, and
-    `details.coincidences` has the rest. Otherwise the finding is a note.
+    so. If that holds for most repeats, or chance gives hardly any, all count. Among many coincidences, the rarest rows
+    count if they recur ten times as often as chance has them, and `details.coincidences` has the rest. Otherwise the
+    finding is a note. A column that is varied on purpose, as when a recipe is tested at several ages, does not make
+    the table coarse.
     """
     for comparison in data.comparisons:
         equal = equal_rows(data).crossing(comparison)
