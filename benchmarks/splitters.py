@@ -47,11 +47,11 @@ def main(names: list[str]) -> None:
     measured(LeakFreeKFold(FOLDS), *made(1000, 100, 2, 4))  # imports
     for name in names or SHAPES:
         arguments = made(*SHAPES[name])
-        ours, our_result = measured(LeakFreeKFold(FOLDS), *arguments)
-        theirs, their_result = measured(StratifiedGroupKFold(FOLDS), *arguments)
-        print(
-            f"{name}: {theirs / ours:.1f}x\n  LeakFreeKFold        {our_result}\n  StratifiedGroupKFold {their_result}"
-        )
+        theirs, result = measured(StratifiedGroupKFold(FOLDS), *arguments)
+        print(f"{name}\n  {'StratifiedGroupKFold':24} {'':6} {result}")
+        for label, skip in (("LeakFreeKFold", ()), ("... without near copies", "near-duplicate-rows")):
+            ours, result = measured(LeakFreeKFold(FOLDS, skip=skip), *arguments)
+            print(f"  {label:24} {theirs / ours:5.1f}x {result}")
 
 
 if __name__ == "__main__":

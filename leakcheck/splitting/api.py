@@ -94,7 +94,7 @@ def _array_columns(settings: SplitSettings, data: Dataset) -> list[str]:
 def _summary(data: Dataset, plan: Plan, shares: Mapping[str, float], path: Path, column: str) -> Summary:
     notes = list(shortfalls(data, plan, shares))
     if old := data.assignment.columns:
-        notes.append(f"The column {column!r} replaces the old split in {listed(map(repr, old))}.")
+        notes.append(f"The new split takes the place of the old one in {listed(map(repr, old))}.")
     words = ["leakcheck audit", shlex.quote(str(path)), data.settings.flags(Roles)]
     if plan.has_folds and plan.is_in_time_order:
         words.append("--cv forward")

@@ -4,7 +4,7 @@ Those can differ from the links that were planned with. Which columns are compar
 in a family of near copies need only connect it, so that dropping a row between two copies may leave them linked.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from inspect import unwrap
@@ -31,19 +31,21 @@ CHECKS = 3
 SAME_FOR_ANY_SPLIT = (unwrap(sample), unwrap(entity_nodes))
 
 
-def checked(data: Dataset, solve: Callable[[Constraints], Plan]) -> Plan:
+def checked(data: Dataset, solve: Callable[[Constraints], Plan], skip: Collection[str] = ()) -> Plan:
     """A plan that honours all links. Families that are still found to cross are bound whole, and it is made anew."""
     announce("Finding the rows that belong together")
-    links = list(all_links(data))
+    links = list(all_links(data, skip))
     for checks_left in reversed(range(CHECKS)):
-        given = constraints_of(data, links)
         announce("Choosing the split")
-        plan = solve(given)
+        plan = solve(constraints_of(data, links))
         written = _as_written(data, plan)
-        if _basis(written) == _basis(data) and not _cuts_a_family(given.binding, plan.split_of_row):
-            return plan
+        settled = set(skip)
+        if _basis(written) == _basis(data):
+            if not (cut := {rule for rule, each in links if _is_cut(each, plan.split_of_row)}):
+                return plan
+            settled |= {rule for rule, _ in links} - cut
         announce("Checking the split")
-        if not (missed := list(_crossing_families(written, every_family=not checks_left))):
+        if not (missed := list(_crossing_families(written, settled, every_family=not checks_left))):
             return plan
         links += missed
     return solve(constraints_of(data, links))
@@ -74,19 +76,19 @@ def _basis(data: Dataset) -> object:
     return identifiers(data)
 
 
-def _cuts_a_family(ties: Sequence[Tie], split_of_row: Ints) -> bool:
+def _is_cut(links: Links, split_of_row: Ints) -> bool:
+    """Whether a family that certain edges connect has rows in two splits."""
+    if not (links.is_certain and links.edges):
+        return False
     is_kept = split_of_row != NOWHERE
-    for tie in (tie for tie in ties if tie.links.edges):
-        families = units_of([tie], len(split_of_row))[is_kept]
-        split_of_family = np.zeros(len(split_of_row), np.int32)
-        split_of_family[families] = split_of_row[is_kept]
-        if (split_of_family[families] != split_of_row[is_kept]).any():
-            return True
-    return False
+    families = units_of([Tie("", links)], len(split_of_row))[is_kept]
+    split_of_family = np.zeros(len(split_of_row), np.int32)
+    split_of_family[families] = split_of_row[is_kept]
+    return bool((split_of_family[families] != split_of_row[is_kept]).any())
 
 
-def _crossing_families(written: Dataset, every_family: bool) -> Iterator[tuple[str, Links]]:
-    for rule, links in all_links(written):
+def _crossing_families(written: Dataset, skip: Collection[str], every_family: bool) -> Iterator[tuple[str, Links]]:
+    for rule, links in all_links(written, skip):
         crossing = [links.crossing(each).rows for each in written.assignment.comparisons if links.is_certain]
         if any(map(len, crossing)):
             families = units_of([Tie(rule, links)], len(written))

@@ -1,9 +1,10 @@
 """scikit-learn splitters over the same logic as `leakcheck split`.
 
 Their keyword arguments are the roles of `leakcheck.split`, and name columns of X: `group="author"`, `text="body"`.
+`skip` names the rules whose links are not sought.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
@@ -13,6 +14,7 @@ from sklearn.model_selection import BaseCrossValidator
 
 from leakcheck.arrays import Ints, Mask
 from leakcheck.errors import InputError
+from leakcheck.rules.registry import rule_named
 from leakcheck.settings import Roles
 from leakcheck.splitting.api import warn_of_drops
 from leakcheck.splitting.arguments import open_arguments
@@ -25,6 +27,7 @@ from leakcheck.splitting.sizes import NOWHERE
 from leakcheck.splitting.ties import reach
 
 Folds = Iterator[tuple[Ints, Ints]]
+Skip = str | Iterable[str]
 MOST_PURGED = 0.25  # of a fold's training rows, for the sake of testing the boundary rows too
 
 
@@ -33,13 +36,15 @@ class _Splitter(BaseCrossValidator):  # type: ignore[misc]
     n_splits: int
     random_state: Any
     roles: dict[str, Any]
+    skip: tuple[str, ...]
 
-    def __init__(self, n_splits: int, fewest: int, random_state: Any, roles: Mapping[str, Any]) -> None:
+    def __init__(self, n_splits: int, fewest: int, random_state: Any, skip: Skip, roles: Mapping[str, Any]) -> None:
         if not isinstance(n_splits, int | np.integer) or n_splits < fewest:
             raise InputError(f"n_splits must be a whole number of at least {fewest}, not {n_splits!r}")
         if Roles.of(roles).time is not None:
             raise InputError(f"{type(self).__name__} shuffles the rows. For time order, use PurgedTimeSplit.")
         self.n_splits, self.random_state, self.roles = n_splits, random_state, dict(roles)
+        self.skip = tuple(rule_named(name).name for name in ([skip] if isinstance(skip, str) else skip))
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None, **metadata: Any) -> int:
         return self.n_splits
@@ -52,12 +57,12 @@ class _Splitter(BaseCrossValidator):  # type: ignore[misc]
 class LeakFreeKFold(_Splitter):
     """Stratified folds that keep groups, copies and all other linked rows together."""
 
-    def __init__(self, n_splits: int = 5, *, random_state: Any = 0, **roles: Any) -> None:
-        super().__init__(n_splits, 2, random_state, roles)
+    def __init__(self, n_splits: int = 5, *, random_state: Any = 0, skip: Skip = (), **roles: Any) -> None:
+        super().__init__(n_splits, 2, random_state, skip, roles)
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Folds:
         with open_arguments(X, self.roles, target=y, group=groups) as data:
-            plan = checked(data, partial(solved, shares=equal_folds(self.n_splits), seed=self._seed()))
+            plan = checked(data, partial(solved, shares=equal_folds(self.n_splits), seed=self._seed()), self.skip)
         masks = _testing_every_row(plan) if plan.dropped else None
         if masks is None:
             warn_of_drops(plan, stacklevel=3)
@@ -88,8 +93,10 @@ def _testing_every_row(plan: Plan) -> Iterator[tuple[Mask, Mask]] | None:
 class LeakFreeShuffleSplit(_Splitter):
     """Repeated stratified holdouts that keep linked rows together. `test_size` is a share or a number of rows."""
 
-    def __init__(self, n_splits: int = 5, *, test_size: float = 0.2, random_state: Any = 0, **roles: Any) -> None:
-        super().__init__(n_splits, 1, random_state, roles)
+    def __init__(
+        self, n_splits: int = 5, *, test_size: float = 0.2, random_state: Any = 0, skip: Skip = (), **roles: Any
+    ) -> None:
+        super().__init__(n_splits, 1, random_state, skip, roles)
         if not isinstance(test_size, int | float | np.number) or test_size <= 0:
             raise InputError(f"test_size must be a share such as 0.2, or a number of rows, not {test_size!r}")
         self.test_size = test_size
@@ -101,7 +108,7 @@ class LeakFreeShuffleSplit(_Splitter):
             if share >= 1:
                 raise InputError(f"test_size={self.test_size!r} leaves none of the {len(data):,} rows for training")
             for seed in range(first_seed, first_seed + self.n_splits):
-                plan = checked(data, partial(solved, shares={"train": 1 - share, "test": share}, seed=seed))
+                plan = checked(data, partial(solved, shares={"train": 1 - share, "test": share}, seed=seed), self.skip)
                 warn_of_drops(plan, stacklevel=3)
                 yield np.flatnonzero(plan.split_of_row == 0), np.flatnonzero(plan.split_of_row == 1)
 
@@ -116,9 +123,16 @@ class PurgedTimeSplit(_Splitter):
     __metadata_request__split: ClassVar[dict[str, bool]] = {"groups": True, "time": True, "label_end": True}
 
     def __init__(
-        self, n_splits: int = 5, *, time: Any = None, gap: Any = None, label_end: Any = None, **roles: Any
+        self,
+        n_splits: int = 5,
+        *,
+        time: Any = None,
+        gap: Any = None,
+        label_end: Any = None,
+        skip: Skip = (),
+        **roles: Any,
     ) -> None:
-        super().__init__(n_splits, 1, 0, roles)
+        super().__init__(n_splits, 1, 0, skip, roles)
         self.time, self.gap, self.label_end = time, gap, label_end
 
     def split(self, X: Any, y: Any = None, groups: Any = None, *, time: Any = None, label_end: Any = None) -> Folds:
@@ -132,7 +146,7 @@ class PurgedTimeSplit(_Splitter):
             timeline = timeline_of(data)
             # The gap is left to each fold, since a row too close to one period may be trained on for the next.
             periods, order = equal_folds(self.n_splits + 1), Timeline(timeline.times)
-            plan = checked(data, lambda given: solved(replace(given, timeline=order), periods, self._seed()))
+            plan = checked(data, lambda given: solved(replace(given, timeline=order), periods, self._seed()), self.skip)
         warn_of_drops(plan, stacklevel=3)
         for period in range(1, self.n_splits + 1):
             test = np.flatnonzero(plan.split_of_row == period)

@@ -61,6 +61,13 @@ def test_copies_stay_together(wrap):
     assert is_apart(LeakFreeKFold().split(wrap(X[original]), Y), original)
 
 
+def test_near_copies_stay_together_unless_skipped():
+    random, original = np.random.default_rng(0), np.arange(600) % 500
+    features = random.normal(size=(500, 8))[original] + random.normal(scale=1e-4, size=(600, 8))
+    assert is_apart(LeakFreeKFold().split(features, Y), original)
+    assert not is_apart(LeakFreeKFold(skip="near-duplicate-rows").split(features, Y), original)
+
+
 def test_roles_name_columns_and_groups_may_have_several():
     for folds in (
         list(LeakFreeKFold(3, group="author").split(FRAME, Y, FRAME["item"])),
