@@ -1,5 +1,6 @@
 """Turns anything that stops a command into one message and an exit status that is not a verdict."""
 
+import errno
 import os
 import signal
 import threading
@@ -10,9 +11,11 @@ from typing import Any
 import click
 
 from leakcheck.errors import InputError
+from leakcheck.output.files import system_error
 from leakcheck.wording import printable
 
 ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 SIGNALLED = 128  # shells add the signal's number to this
 
 
@@ -48,6 +51,12 @@ def _unwinding_on_signals() -> Iterator[None]:
             signal.signal(number, signal.SIG_DFL)
 
 
+def _described(error: OSError) -> str:
+    if (number := system_error(error)) and number in NO_ROOM:
+        return f"{os.strerror(number)}. Free some space, or set TMPDIR to a folder with room for temporary files."
+    return f"{error.filename}: {error.strerror}" if error.filename else str(error)
+
+
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -64,7 +73,7 @@ class Commands(click.Group):
         except InputError as error:
             raise CouldNotCheck(str(error)) from error
         except OSError as error:
-            raise CouldNotCheck(f"{error.filename}: {error.strerror}" if error.filename else str(error)) from error
+            raise CouldNotCheck(_described(error)) from error
         except BaseException as error:  # a panic in Polars is no Exception
             if os.environ.get("LEAKCHECK_DEBUG"):
                 raise

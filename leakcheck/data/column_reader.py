@@ -4,6 +4,7 @@ A column takes the first reading that fits all its witnesses: the first rows of 
 that an earlier guess could not read.
 """
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -12,15 +13,16 @@ import polars as pl
 from leakcheck.data import values
 from leakcheck.data.dates import DateDoubt
 from leakcheck.data.decimal_marks import DecimalMarks
-from leakcheck.data.numerals import COMMA
+from leakcheck.data.numerals import COMMA, as_comma_number
 from leakcheck.data.schema import (
+    ANY_READING,
     DAY_FIRST,
     MONTH_FIRST,
     NO_POSITIONS,
     NUMBER,
     NUMBER_WITH_STRAYS,
     NUMBERS_AND_WORDS,
-    ROUNDED_NUMBER,
+    TEXT,
     Kind,
     ValueReading,
 )
@@ -28,16 +30,21 @@ from leakcheck.data.schema import (
 LATE_WITNESSES = 100
 MOST_CODES = 20  # a column with no more distinct numbers may hold categories, of which a word is one
 STRAY_SHARE, STRAY_SHARE_IN_HEADS = 0.01, 0.05
+NOT_WORDS = re.compile("true|false|inf|nan", re.I)
 NARROW_FLOATS = (pl.Float16(), pl.Float32())
 
 
 class ColumnReader:
     def __init__(self, heads: list[pl.Series], candidates: Sequence[ValueReading]) -> None:
         self.name = heads[0].name
-        self._heads, self._witnesses, self._candidates = heads, list(heads), candidates
+        self._heads, self._candidates = heads, candidates
+        self._late: list[pl.Series] = []
         types = {head.dtype for head in heads}
         # 0.1 in single precision is not 0.1 in double, so the precision that some split has lost counts in none.
         self.precision = next((each for each in NARROW_FLOATS if each in types and len(types) > 1), None)
+        self._is_bare = all(values.as_plain_number(head) is not None for head in heads)
+        if candidates is ANY_READING and not self._is_bare and all(map(_holds_only_words, heads)):
+            self._candidates = [TEXT]
         self._decide()
         self.restart()
 
@@ -48,15 +55,12 @@ class ColumnReader:
     @cached_property
     def is_plain(self) -> bool:
         """Whether a parser of ordinary numbers would read the first rows."""
-        return all(
-            values.as_plain_number(head) is not None or ROUNDED_NUMBER.fits([values.as_text(head)])
-            for head in self._heads
-        )
+        return self._is_bare or all(map(_is_plain, self._heads))
 
     def convert(self, raw: pl.Series, marks: DecimalMarks) -> pl.Series:
         parsed, misfits = self._read(raw, marks)
         while not misfits.is_empty():
-            self._witnesses.append(raw.gather(misfits.head(LATE_WITNESSES)))
+            self._late.append(values.stated(raw.gather(misfits.head(LATE_WITNESSES))))
             self._rule_out(self.reading)
             parsed, misfits = self._read(raw, marks)
         if self.might_be_month_first:
@@ -75,6 +79,8 @@ class ColumnReader:
 
     def _read(self, raw: pl.Series, marks: DecimalMarks) -> tuple[pl.Series, pl.Series]:
         has_comma = self.reading.has_decimals and marks.mark_for(raw) == COMMA
+        if has_comma and self.reading is NUMBER and (plain := as_comma_number(raw)) is not None:
+            return plain, NO_POSITIONS
         parsed, misfits = (self.reading.with_decimal_comma() if has_comma else self.reading).read(raw)
         if self.reading is not NUMBER_WITH_STRAYS or not _are_words(raw.gather(misfits)):
             return parsed, misfits
@@ -93,6 +99,8 @@ class ColumnReader:
         self.doubt: DateDoubt | None = None
 
     def _suits(self, reading: ValueReading) -> bool:
+        if reading is TEXT or (reading is NUMBER and self._is_bare and not self._late):
+            return True
         if reading not in (NUMBER_WITH_STRAYS, NUMBERS_AND_WORDS):
             return reading.fits(self._witnesses)
         numbers, words = self._numbers_and_words
@@ -100,11 +108,19 @@ class ColumnReader:
             return words <= len(numbers)
         return words <= max(1, STRAY_SHARE_IN_HEADS * len(numbers)) and numbers.n_unique() > MOST_CODES
 
+    @property
+    def _witnesses(self) -> list[pl.Series]:
+        return self._late + self._stated_heads
+
+    @cached_property
+    def _stated_heads(self) -> list[pl.Series]:
+        return list(map(values.stated, self._heads))
+
     @cached_property
     def _numbers_and_words(self) -> tuple[pl.Series, int]:
         """The numbers in the first rows, and how many other values those hold."""
-        read = [NUMBER.read(head) for head in self._heads]
-        return pl.concat(parsed.drop_nulls() for parsed, _ in read), sum(len(misfits) for _, misfits in read)
+        numbers = pl.concat(NUMBER.parse(head).drop_nulls() for head in self._stated_heads)
+        return numbers, sum(head.count() for head in self._stated_heads) - len(numbers)
 
     def _weigh_month_first(self, raw: pl.Series, parsed: pl.Series) -> None:
         is_text = isinstance(raw.dtype, pl.String | pl.Categorical | pl.Enum)
@@ -117,6 +133,22 @@ class ColumnReader:
             self.doubt = self.doubt or DateDoubt(raw.filter(differs)[0])
             days = pl.DataFrame({"read": parsed.dt.date(), "rival": rival.dt.date()}).filter(differs).unique()
             self.doubt.rivals.update(days.iter_rows())
+
+
+def _holds_only_words(head: pl.Series) -> bool:
+    """A quick look, which spares a column of categories the trial of every reading."""
+    if head.dtype != pl.String:
+        return False
+    cells = set(head.to_list()) - {None, *values.MISSING_AMONG_NUMBERS}
+    return bool(cells) and all(cell.isalpha() and not NOT_WORDS.match(cell) for cell in cells)
+
+
+def _is_plain(head: pl.Series) -> bool:
+    if head.dtype != pl.String:
+        return True
+    return all(
+        cell in values.MISSING for cell in head.filter(head.cast(pl.Float64, strict=False).is_null()).drop_nulls()
+    )
 
 
 def _are_words(misfits: pl.Series) -> bool:

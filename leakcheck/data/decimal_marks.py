@@ -39,7 +39,8 @@ class DecimalMarks:
     """The marks of one file, or of shards that are written alike."""
 
     def __init__(self, name: str, head: pl.DataFrame, usual: str | None, is_given: bool) -> None:
-        self.name, self._head, self._usual, self._is_given = name, head, usual, is_given
+        self.name, self._usual, self._is_given = name, usual, is_given
+        self._head = head.to_dict()
         self._signs: dict[str, _Signs] = {}
         texts = [column for column in head if column.dtype == pl.String]
         has_commas = bool(texts) and pl.concat(texts, rechunk=True).str.contains(COMMA_IN_NUMBER).any()

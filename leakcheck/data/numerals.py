@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from leakcheck.data.values import as_number, as_text
+from leakcheck.data.values import as_number, as_plain_number, as_text
 
 POINT, COMMA = ".", ","
 BOTH_WAYS = ((POINT, COMMA), (COMMA, POINT))
@@ -31,6 +31,12 @@ def as_written_number(values: pl.Series, decimal: str = POINT) -> pl.Series:
         return numbers
     odd = is_odd.arg_true()
     return numbers.scatter(odd, as_number(_plain(values.gather(odd), decimal)))
+
+
+def as_comma_number(text: pl.Series) -> pl.Series | None:
+    """The quick way, for a column that holds nothing but ordinary numbers with a decimal comma."""
+    has_points = text.str.contains(POINT, literal=True).any()
+    return None if has_points else as_plain_number(text.str.replace(COMMA, POINT, literal=True))
 
 
 def as_respelled_text(values: pl.Series, decimal: str = POINT) -> pl.Series:

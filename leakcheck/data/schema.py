@@ -54,7 +54,8 @@ class ValueReading:
         return parsed, (parsed.is_null() & stated.is_not_null()).arg_true()
 
     def fits(self, witnesses: Iterable[pl.Series]) -> bool:
-        return all(self.read(raw)[1].is_empty() for raw in witnesses)
+        """Whether it reads all these values, whose blanks must be null already."""
+        return all(self.parse(each).null_count() == each.null_count() for each in witnesses)
 
 
 NO_POSITIONS = pl.Series(dtype=pl.UInt32)

@@ -1,6 +1,7 @@
 """Turns raw values of any type into text, numbers or vectors. A value that does not fit becomes null."""
 
 import math
+import re
 
 import polars as pl
 
@@ -16,9 +17,8 @@ MISSING_AMONG_NUMBERS = [
 _ANY_MISSING = "|".join(MISSING).replace("\\", "\\\\")
 UNTIDY_START, UNTIDY_END = rf"^(?:\s|(?:{_ANY_MISSING})$)", r"(?:\s|\.0+)$"  # apart, each search is anchored
 TRUTH_VALUES = {"true": "1", "false": "0"}
+TRUTH_OR_NUMBER = re.compile(r"true|false|[-+.\d]", re.I)
 EXACT_INTEGERS = 2.0**53
-PLAIN_TYPES = (pl.Float64(), pl.String(), pl.Int64(), pl.Int32())
-GLANCED_VALUES = 16
 
 
 def as_text(raw: pl.Series) -> pl.Series:
@@ -40,20 +40,20 @@ def stated(raw: pl.Series) -> pl.Series:
 
 def as_plain_number(raw: pl.Series) -> pl.Series | None:
     """The quick way, for a column that holds nothing but ordinary numbers."""
-    if raw.dtype not in PLAIN_TYPES or (raw.dtype == pl.String and _lost(raw.head(GLANCED_VALUES))):
+    dtype = raw.dtype
+    if isinstance(dtype, pl.Float64):
+        return None if math.isnan(raw.sum()) else raw
+    if not isinstance(dtype, pl.String | pl.Int64 | pl.Int32):
         return None
     numbers = raw.cast(pl.Float64, strict=False)
     if numbers.null_count() > raw.null_count() or math.isnan(numbers.sum()):
         return None
-    return None if raw.dtype != pl.Float64 and may_have_lost_digits(numbers) else numbers
+    return None if may_have_lost_digits(numbers) else numbers
 
 
 def may_have_lost_digits(numbers: pl.Series) -> bool:
-    return any(isinstance(end, float) and abs(end) >= EXACT_INTEGERS for end in (numbers.min(), numbers.max()))
-
-
-def _lost(text: pl.Series) -> bool:
-    return text.cast(pl.Float64, strict=False).null_count() > text.null_count()
+    least, most = numbers.min(), numbers.max()
+    return isinstance(least, float) and isinstance(most, float) and max(-least, most) >= EXACT_INTEGERS
 
 
 def as_rounded_number(values: pl.Series) -> pl.Series:
@@ -77,7 +77,9 @@ def is_whole_number(values: pl.Series) -> pl.Series:
 
 
 def as_truth(values: pl.Series) -> pl.Series:
-    return as_number(values.str.to_lowercase().replace(TRUTH_VALUES) if values.dtype == pl.String else values)
+    if values.dtype != pl.String or not TRUTH_OR_NUMBER.match(str(values.first(ignore_nulls=True))):
+        return as_number(values)
+    return as_number(values.str.to_lowercase().replace(TRUTH_VALUES))
 
 
 def as_vector(values: pl.Series) -> pl.Series:

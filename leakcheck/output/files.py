@@ -1,6 +1,7 @@
 """Writes files whole or not at all, and never over an input."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,8 +25,18 @@ def atomically(path: str | os.PathLike[str]) -> Iterator[Path]:
             scratch.replace(final)
         finally:
             scratch.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror or error}") from error
+    except Exception as error:
+        number = system_error(error)
+        if isinstance(error, InputError) or not (number or isinstance(error, OSError)):
+            raise
+        raise InputError(f"cannot write {path}: {os.strerror(number) if number else error}") from error
+
+
+def system_error(error: Exception) -> int | None:
+    """The operating system's number for an error. Polars gives it only in its message."""
+    if isinstance(error, OSError) and error.errno:
+        return error.errno
+    return int(match[1]) if (match := re.search(r"\(os error (\d+)\)", str(error))) else None
 
 
 def write_text(path: str | os.PathLike[str], text: str, inputs: Iterable[Path] = ()) -> None:

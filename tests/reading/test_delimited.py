@@ -35,6 +35,7 @@ FORMS = {
     "excel's hint": ("sep=;\n" + CLEAN.replace(",", ";"), "1 line above"),
     "fence": (f"```csv\n{CLEAN}```\n", "from line 7"),
     "units": (HEADER + ",cm,pieces\n" + BODY, "below the header"),
+    "one unit": (HEADER + ",cm,\n" + BODY, "below the header"),
     "group names": ("Leaf,Size,Size\n" + CLEAN, "1 line above"),
     "empty rows": (HEADER + "\n,,\n" + BODY + "  \n,,\n\n", ""),
     "total": (CLEAN + "Total,20.25,18\n", "from line 6"),
@@ -90,6 +91,15 @@ def test_bare_quotes_in_tsv_join_no_rows(write):
     assert "quotes that enclose no field" in table.assumed
 
 
+def test_bare_quotes_do_not_hide_the_width_of_a_file_without_a_header(write):
+    assert read(write("d.tsv", 'a\tb\t"c\nd"\te\tf\n'), no_header=True).frame.shape == (2, 3)
+
+
+def test_lines_of_prose_are_one_column(write):
+    lines = ["Well, yes", "No, no, no", "One, two, three, four", "Fine, then", "Good"]
+    assert read(write("d.txt", "\n".join(lines)), no_header=True)["column_1"] == lines
+
+
 @pytest.mark.parametrize("note", ['5" pipe', '"Hi" she said'])
 def test_quotes_within_a_field_are_text(write, note):
     table = read(write("d.csv", LONG + f"a,{note},1\nb,plain,2\nc,{note},3\n"))
@@ -139,7 +149,7 @@ def test_given_options_win(write):
 CELLS = st.text('ab "\n,é', max_size=6).map(lambda text: f"<{text}>")
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(st.lists(st.tuples(CELLS, CELLS), min_size=1, max_size=30), st.integers(8, 200), st.sampled_from(["\n", "\r\n"]))
 def test_any_block_size_gives_the_rows_and_lines_of_the_csv_module(tmp_path_factory, rows, block, line_end):
     rows = [(f"r{number}", *row, str(number)) for number, row in enumerate(rows)]

@@ -84,7 +84,7 @@ def test_a_folder_of_compressed_shards_says_each_thing_once(write):
 def test_a_sheet_with_a_title_a_total_and_mixed_cells(write):
     rows = [[], [None, "Leaves"], [], [None, "day", "x", "code"], [None, date(2024, 1, 2), 0.1234567890123, 7]]
     rows += [[None, datetime(2024, 1, 3, 4), 1e-12, "B"], [None, "Total", 0.12]]
-    table = read(write("d.xlsx", workbook(empty=[], leaves=rows)))
+    table = read(write("d.xlsx", workbook(empty=[], notes=[["Read me"]], leaves=rows)))
     assert table.frame.rows() == [(datetime(2024, 1, 2), 0.1234567890123, "7"), (datetime(2024, 1, 3, 4), 1e-12, "B")]
     assert table.lines == [5, 6]
     assert all(words in table.assumed for words in ("'leaves'", "above the table", "from line 7"))

@@ -91,6 +91,12 @@ def test_an_interrupted_audit_leaves_nothing(copies, tmp_path, number):
     assert not left_behind(tmp_path)
 
 
+def test_a_full_disk_leaves_no_part_of_a_split(copies, tmp_path):
+    process = start("split", "train.csv", "-o", "fixed.parquet", caps=[(resource.RLIMIT_FSIZE, 50_000)])
+    assert "cannot write fixed.parquet" in process.communicate(timeout=60)[1]
+    assert not left_behind(tmp_path)
+
+
 @pytest.mark.parametrize("spilling", [(), ("--memory", "1KB")])
 def test_a_full_disk_leaves_the_old_output_and_nothing_else(copies, write, tmp_path, spilling):
     write("rows.csv", "old")

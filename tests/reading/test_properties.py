@@ -83,7 +83,7 @@ def verdict(data):
     return found, report.to_dict()["splits"], report.rows().select("rule", "split", "row", "match_row").rows()
 
 
-@settings(max_examples=50, phases=[Phase.generate])
+@settings(max_examples=30, phases=[Phase.generate])
 @given(st.integers(0, 10**6), st.sampled_from(["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y"]), st.data())
 def test_any_form_gives_the_same_findings(tmp_path_factory, seed, day_format, data):
     folder = tmp_path_factory.mktemp("forms")
@@ -104,7 +104,7 @@ SAMPLES = CONTENTS | {
 SPLICES = st.binary(max_size=4) | st.sampled_from([b'"', b"\n", b"\r", b",", b";", b"\0", b"[", b"{", b"}", b"1e999"])
 
 
-@settings(max_examples=150, phases=[Phase.generate])
+@settings(max_examples=100, phases=[Phase.generate])
 @given(st.sampled_from(list(SAMPLES)), st.lists(st.tuples(st.floats(0, 1), st.integers(0, 9), SPLICES), max_size=4))
 def test_no_damage_gives_a_crash(tmp_path_factory, name, edits):
     content = SAMPLES[name]

@@ -34,7 +34,11 @@ class Dialect:
         return csv.reader(lines, delimiter=self.separator, skipinitialspace=self.is_padded, **options)
 
     def first_records(self, text: str) -> list[Record]:
-        reader, records, start = self.reader(io.StringIO(text, newline="")), [], 0
+        lines = io.StringIO(text, newline="").readlines()
+        if self.separator == "\t" and len({line.count("\t") for line in lines if line.strip()}) == 1:
+            # Each line is a row, so a lone quote must not swallow the lines after it.
+            lines = [line.replace('"', "") if line.count('"') % 2 else line for line in lines]
+        reader, records, start = self.reader(lines), [], 0
         for cells in islice(reader, 10 * LAYOUT_RECORDS):
             if any(trimmed := list(map(str.strip, cells))):
                 records.append(Record(start, reader.line_num, trimmed))
@@ -60,22 +64,22 @@ def _given_separator(given: str | None) -> str | None:
 
 
 def _sniffed_separator(text: str, candidates: str, usual: str) -> str | None:
-    """The separator, or None where the lines have none in common."""
+    """The separator, or None where nothing speaks against the one that is usual for the file's name."""
     start = islice(io.StringIO(QUOTED.sub("q", text), newline=None), SNIFFED_LINES)
     lines = [line for line in start if line.strip() and not line.startswith(COMMENT_MARKS)]
     # Commas also stand in numbers and prose, so they come last.
     order = sorted(candidates, key=lambda each: (each == " ", each == ",", each != usual, each != "\t"))
     found = [each for each in order if 2 * sum(each in line for line in lines) > len(lines)]
-    if usual in found and usual != ",":
-        return usual
-    if len(found) < 2:
-        return found[0] if found else None
+    if not found or found == [usual] or (usual in found and usual != ","):
+        return None
+    if len(found) == 1 and len({line.count(found[0]) for line in lines}) == 1:
+        return found[0]
     sniffer = csv.Sniffer()
     sniffer.preferred = found
     try:
         return sniffer.sniff(_skeleton(lines, found), "".join(found)).delimiter
     except csv.Error:
-        return found[0]
+        return None if usual in (NO_SEPARATOR, *found) else found[0]
 
 
 def _skeleton(lines: list[str], candidates: list[str]) -> str:

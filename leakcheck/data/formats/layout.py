@@ -45,7 +45,6 @@ def find_layout(records: Sequence[Record], name: str, has_header: bool) -> Layou
     titles = next((at for at, each in enumerate(records) if not _is_title(each.cells, width, filled, has_header)), 0)
     rows = [record.cells for record in records[titles:]]
     if not has_header:
-        width = max(map(len, rows))
         return Layout(column_names([""] * width), width, [], records[titles].start, list(_remarks(titles, False)))
     if _is_above_header(records[titles:]):
         titles, rows = titles + 1, rows[1:]
@@ -113,7 +112,11 @@ def _is_heading(cells: list[str], body: list[list[str]]) -> bool:
         return False
     above = [cells[position] for position in _number_columns(body, len(cells))]
     words = [cell for cell in above if cell not in NO_VALUE and not re.search(r"^\W*\d|^[-+]?inf", cell, re.I)]
-    return len(words) > 1 or any(word.startswith(("(", "[")) for word in words)
+    return (
+        len(words) > 1
+        or 0 < len(words) == _filled(cells) < len(cells)
+        or any(word.startswith(("(", "[")) for word in words)
+    )
 
 
 def _require_names(header: list[str], body: list[list[str]], name: str) -> None:

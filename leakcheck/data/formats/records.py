@@ -21,7 +21,7 @@ from leakcheck.arrays import Ints
 from leakcheck.data.formats.dialect import Dialect
 from leakcheck.data.formats.quotes import RowReader
 from leakcheck.data.formats.source import LINE
-from leakcheck.data.formats.text import TextFile
+from leakcheck.data.formats.text import TextFile, counts_before, positions
 from leakcheck.data.formats.trimming import MOST_FOOTER_ROWS
 from leakcheck.data.values import MISSING, may_have_lost_digits
 from leakcheck.errors import InputError
@@ -110,7 +110,7 @@ class RecordParser:
 
     def _note_short_rows(self, codes: NDArray[np.uint8], quotes: Ints, ends: Ints, lines: Ints) -> None:
         separators = positions(codes, ord(self._dialect.separator))
-        fields = np.diff(np.searchsorted(separators[_is_unquoted(separators, quotes)], ends), prepend=0) + 1
+        fields = counts_before(separators[_is_unquoted(separators, quotes)], ends) + 1
         for row in np.flatnonzero(fields < len(self._columns)):
             if codes[ends[row - 1] if row else 0 : ends[row]].tobytes().strip():
                 self._note_short_row(int(lines[row]))
@@ -153,10 +153,6 @@ class RecordParser:
 
     def _damaged(self, cause: str) -> InputError:
         return InputError(f"{self._file.name}:{self._line} is damaged: {cause}.")
-
-
-def positions(codes: NDArray[np.uint8], code: int) -> Ints:
-    return np.flatnonzero(codes == code)
 
 
 def _is_unquoted(places: Ints, quotes: Ints) -> NDArray[np.bool_]:

@@ -5,11 +5,16 @@ import io
 import math
 from collections.abc import Generator, Iterator
 
+import numpy as np
+from numpy.typing import NDArray
+
+from leakcheck.arrays import Ints
 from leakcheck.data.formats.limits import require_short_row
 from leakcheck.data.formats.stored import Stored
 from leakcheck.errors import InputError
 
 HEAD_BYTES = 2**16
+SEARCHED_BYTES = 2**17
 UTF_8 = "utf-8"
 ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]  # in order of preference
 
@@ -65,6 +70,18 @@ class TextFile:
 
     def _misread(self, place: str) -> InputError:
         return InputError(f"{place} is not {self.encoding} text. Give --encoding, such as cp1252, cp1251 or shift_jis.")
+
+
+def positions(codes: NDArray[np.uint8], code: int) -> Ints:
+    """Where a byte occurs. Searching a little at a time stays within the processor's cache."""
+    starts = range(0, len(codes) or 1, SEARCHED_BYTES)
+    return np.concatenate([np.flatnonzero(codes[start : start + SEARCHED_BYTES] == code) + start for start in starts])
+
+
+def counts_before(places: Ints, ends: Ints) -> Ints:
+    """How many of the places lie between each end and the one before it."""
+    before: NDArray[np.int64] = np.searchsorted(places, ends).astype(np.int64)
+    return np.diff(before, prepend=0)
 
 
 def _detected_encoding(head: bytes) -> str:

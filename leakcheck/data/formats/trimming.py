@@ -9,6 +9,7 @@ from leakcheck.data.formats.source import HEAD_ROWS, LINE
 from leakcheck.data.numerals import as_written_number
 
 MOST_FOOTER_ROWS = 20
+FEW_ROWS = 1000  # among which Python finds a cell sooner than Polars starts a query
 TOTAL = re.compile(r"(grand |sub)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt|итого|合计|合計)\W*", re.I)
 FOOTNOTE = re.compile(
     r"(sources?|notes?) ?:|(exported|generated|downloaded) (on|by|at|from)|\(?\d+ rows?\b|```|©", re.I
@@ -35,6 +36,8 @@ def _without(batch: pl.DataFrame, cells: Iterable[tuple[pl.Series, str]]) -> pl.
     """The batch without the rows that hold all these cells."""
     rows = None
     for column, cell in cells:
+        if len(column) <= FEW_ROWS and cell not in (str(each or "").strip() for each in column.to_list()):
+            return batch
         left = column if rows is None else column.gather(rows)
         is_equal = left.str.strip_chars().fill_null("") == cell if left.dtype == pl.String else left.is_null()
         if not is_equal.any():

@@ -58,11 +58,12 @@ class SheetSource(Source):
         if len(names) == 1:
             return names[0]
         sheets = (book.load_sheet(name, header_row=None, n_rows=1) for name in names)
-        filled = [sheet.name for sheet in sheets if sheet.width and sheet.visible == "visible"] or names[:1]
-        if len(filled) > 1:
-            raise InputError(f"{self.name} has data in the sheets {listed(filled, 12)}. Choose one with --sheet.")
-        self.assume(f"read the sheet {filled[0]!r}; the others are empty or hidden.")
-        return filled[0]
+        widths = {sheet.name: sheet.width for sheet in sheets if sheet.width and sheet.visible == "visible"}
+        tables = [name for name, width in widths.items() if width > 1] or list(widths) or names[:1]
+        if len(tables) > 1:
+            raise InputError(f"{self.name} has data in the sheets {listed(tables, 12)}. Choose one with --sheet.")
+        self.assume(f"read the sheet {tables[0]!r}, as the others are hidden or hold no table; --sheet changes that.")
+        return tables[0]
 
 
 def _cells(book: Any, sheet: str) -> pl.DataFrame:
