@@ -18,7 +18,7 @@ from leakcheck.evidence.problem import Problem
 from leakcheck.evidence.ranking import codes_of, ranks_of
 from leakcheck.randomness import spread_sample
 
-MOST_COLUMNS, SCREENED_ROWS, EXTENDED_PAIRS, CANDIDATES = 100, 4_000, 10, 3
+MOST_COLUMNS, SCREENED_ROWS, EXTENDED_PAIRS, CANDIDATES = 50, 4_000, 10, 3
 BINS, MOST_LEVELS = 6, 32
 LEAST_PROMISE = 0.4
 Names = tuple[str, ...]

@@ -6,7 +6,7 @@ luck of the test set cancels out, and a small leak is measured as sharply as a l
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -33,6 +33,7 @@ class Designer:
     ties: Sequence[Tie]
     rows: Ints  # those on the bench
     seed: int
+    _folds: dict[int, Ints] = field(default_factory=dict, init=False)  # of each repeat
 
     def around(self, given: Splits, repeat: int = 0, ties: Sequence[Tie] | None = None) -> Splits:
         """The given held-out rows, a fold at a time, each with training rows that none of `ties` links to it."""
@@ -43,14 +44,16 @@ class Designer:
         # Rows from outside train make up for those that are taken out, unless they would come from the future.
         is_spare = ~is_train if self.data.clock is None or len(given) > 1 else np.zeros_like(is_train)
         order = np.argsort(scramble(self.rows, self.seed + repeat))
-        fold_of_row = self._folds(size, repeat)
+        if repeat not in self._folds:
+            self._folds[repeat] = self._planned_folds(size, repeat)
+        fold_of_row = self._folds[repeat]
         splits = []
         for fold in np.unique(fold_of_row[is_held]):
             is_scored = is_held & (fold_of_row == fold)
             is_free = ~is_scored & ~reach(ties, is_scored)
             train = np.concatenate([order[(is_free & each)[order]] for each in (is_train, is_spare)])
             splits.append(Split(np.sort(train[:size]), np.flatnonzero(is_scored)))
-        return _trainable(splits)
+        return _trainable(_joined(splits))
 
     def in_time(self, given: Splits) -> Splits:
         """The latest rows held out, in the given shares. A period for validation stays between train and test."""
@@ -63,7 +66,7 @@ class Designer:
         split_of_row = plan.split_of_row[self.rows]
         return _trainable([Split(np.flatnonzero(split_of_row == 0), np.flatnonzero(split_of_row == 2))])
 
-    def _folds(self, training_size: int, repeat: int) -> Ints:
+    def _planned_folds(self, training_size: int, repeat: int) -> Ints:
         """So many folds that training without one leaves enough rows, or as many as the links allow."""
         wanted = math.ceil(len(self.rows) / max(len(self.rows) - training_size, 1) - 0.25)
         for folds in range(min(max(wanted, FEWEST_FOLDS), MOST_FOLDS), 1, -1):
@@ -97,6 +100,14 @@ def of_equal_size(given: Splits, leak_free: Sequence[Splits], seed: int) -> Spli
     if size >= EQUAL_ENOUGH * np.mean([len(each.train) for each in given]):
         return given
     return [Split(np.sort(each.train[np.argsort(scramble(each.train, seed))[:size]]), each.held_out) for each in given]
+
+
+def _joined(splits: Splits) -> Splits:
+    """Folds that no link touches have the same training rows, and one fit serves them all."""
+    alike: dict[bytes, list[Split]] = {}
+    for split in splits:
+        alike.setdefault(split.train.tobytes(), []).append(split)
+    return [Split(same[0].train, np.concatenate([each.held_out for each in same])) for same in alike.values()]
 
 
 def _trainable(splits: Splits) -> Splits:

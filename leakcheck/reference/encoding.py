@@ -27,6 +27,12 @@ class Columns:
     levels: Ints  # 0 where blank
     words: Any  # sparse counts
 
+    @property
+    def is_wide(self) -> bool:
+        """Whether a row has more words than other cells, or more numbers than the trees take."""
+        rows, numbers = self.numbers.shape
+        return bool(self.words.nnz > rows * (numbers + self.levels.shape[1]) or numbers > MOST_TREE_COLUMNS)
+
 
 def columns_of(frame: pl.DataFrame, prose: Collection[str]) -> Columns:
     texts = [each for each in frame if each.dtype == pl.String]

@@ -1,6 +1,5 @@
 """Trains models under the given split and under leak-free ones."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -22,8 +21,8 @@ from leakcheck.reference.target import Predictions, pooled
 from leakcheck.reference.units import dealt
 
 FEWEST_REPEATS, MOST_REPEATS = 2, 3
-# Resampling sees a unit vary only as held-out rows. It sways the estimate as much again as training rows.
-TRAINING_ALLOWANCE = math.sqrt(2)
+# Resampling sees a unit vary only as held-out rows. It sways the estimate as training rows too.
+TRAINING_ALLOWANCE = 1.2
 
 
 @dataclass(frozen=True, eq=False)

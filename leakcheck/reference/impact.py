@@ -99,8 +99,9 @@ class Impact:
         )
 
     def figure(self, score: float) -> str:
-        """With as many decimals as show a difference the size of the tolerance."""
+        """With as many decimals as show the tolerance, and that the interval lies above zero if it does."""
         if not math.isfinite(score):
             return "-"
         places = max(-math.floor(math.log10(self.tolerance / 5)), 0) if self.tolerance > 0 else 2
+        places += 0 < self.interval[0] < 10**-places / 2
         return f"{round(score, places) + 0.0:,.{places}f}"

@@ -39,9 +39,9 @@ def _feature_columns(data: Dataset) -> list[str]:
         return []
 
 
-def _coarse(squares: Ints) -> Floats:
+def _coarse(squares: Floats) -> Floats:
     blocks = squares.reshape(len(squares), PIXELS_A_SIDE, -1, PIXELS_A_SIDE, squares.shape[2] // PIXELS_A_SIDE)
-    return np.asarray(blocks.mean(axis=(2, 4)).reshape(len(squares), -1))
+    return np.asarray(blocks.mean(axis=(2, 4), dtype=float).reshape(len(squares), -1))
 
 
 def _lists(name: str, matrix: Floats) -> pl.Series:

@@ -61,9 +61,12 @@ def study_of(data: Dataset, scoring: Scoring, estimator: Any, errors: Collection
 
 def _target(data: Dataset) -> Target:
     try:
-        return read_target(data)
+        target = read_target(data)
     except NotChecked as reason:
         raise InputError(f"verify needs a --target of classes or numbers, and {reason}") from None
+    if target.is_labelled.any() and not np.ptp(target.values[target.is_labelled]):
+        raise InputError(f"{data.columns.target!r} has one value throughout, so there is nothing to predict")
+    return target
 
 
 def _metric(given: GivenSplit, target: Target, name: str | None, has_chances: bool) -> Metric:

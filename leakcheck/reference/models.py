@@ -70,7 +70,8 @@ MODELS = {
 }
 
 
-def default_model(classes: int, has_text: bool, has_vectors: bool) -> Model:
+def default_model(classes: int, is_wide: bool, has_vectors: bool) -> Model:
+    """`is_wide` says that the features are mostly words, or too many for trees to take all."""
     if classes > MANY_CLASSES or has_vectors:
         return MODELS["knn"]
-    return MODELS["linear" if has_text else "boosting"]
+    return MODELS["linear" if is_wide else "boosting"]

@@ -26,8 +26,9 @@ def _verdict(impact: Impact, conclusion: Conclusion) -> str:
     if conclusion is Conclusion.INFLATED:
         return f"The split flatters {impact.model}."
     if conclusion is Conclusion.LEAKS:
-        gain = "gains little from this split" if impact.is_within_tolerance else "is inconclusive"
-        return f"A leak remains, though the score of {impact.model} {gain}."
+        if impact.is_within_tolerance:
+            return f"A leak remains, though {impact.model} gains little from how the rows are split."
+        return f"A leak remains; what {impact.model} gains from it is inconclusive."
     if not impact.is_within_tolerance:
         return f"This is inconclusive: there is too little data to show that the gap is below {tolerance}."
     return "This is inconclusive: only a split that is given, and fully audited, can pass."

@@ -47,11 +47,7 @@ def train_and_compare(
         data.assume(f"Models are fitted and scored on {len(rows):,} of the {len(pool):,} rows, in whole linked sets.")
     bench = bench_of(data, rows, target, scoring.seed)
     has_vectors = Kind.VECTOR.value in bench.frame.dtypes
-    chosen = (
-        MODELS[scoring.model]
-        if scoring.model
-        else default_model(target.class_count, bool(prose_columns(data)), has_vectors)
-    )
+    chosen = MODELS.get(scoring.model or "") or default_model(target.class_count, bench.columns.is_wide, has_vectors)
     models = [BASELINE, *MODELS.values()]
     if target.class_count > MANY_CLASSES and chosen is not MODELS["boosting"]:
         models.remove(MODELS["boosting"])

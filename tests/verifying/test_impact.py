@@ -10,7 +10,7 @@ from sklearn.svm import LinearSVC
 import leakcheck
 from leakcheck.progress import listening
 from leakcheck.reference import training
-from tests.support import only, run
+from tests.support import only, run, run_json
 from tests.verifying.tables import impact_of, independent, patients, split_at, with_copies
 
 pytestmark = pytest.mark.usefixtures("brief_boosting")
@@ -143,6 +143,22 @@ def test_text_is_learned(estimator):
     assert impact["conclusion"] == "inflated"
 
 
+def test_images_are_learned_from_their_pixels(tmp_path):
+    image, table, random = pytest.importorskip("PIL.Image"), patients(30, 5), np.random.default_rng(0)
+    looks, paths = random.integers(0, 200, (30, 4, 4)), [str(tmp_path / f"{row}.png") for row in range(len(table))]
+    for path, patient in zip(paths, table["patient"], strict=True):
+        pixels = np.kron(looks[patient], np.ones((8, 8))) + random.integers(0, 50, (32, 32))
+        image.fromarray(pixels.astype(np.uint8)).save(path)
+    table = table.drop("a", "b", "c").with_columns(path=pl.Series(paths))
+    assert impact_of(table, group="patient", image="path")["conclusion"] == "inflated"
+
+
+def test_what_split_writes_holds(write):
+    roles = ("--target", "y", "--group", "patient")
+    assert run("split", write("data.csv", patients(80).drop("split").write_csv()), *roles, "-o", "f.csv").exit_code == 0
+    assert run_json("verify", "f.csv", *roles)["impact"]["conclusion"] == "holds"
+
+
 def test_blanks_unseen_levels_dates_and_vectors_are_all_usable():
     table = independent(200).with_columns(
         pl.when(pl.col("b") > 0).then("b").otherwise(pl.when(pl.col("b") < -2).then(np.inf)),
@@ -155,7 +171,9 @@ def test_blanks_unseen_levels_dates_and_vectors_are_all_usable():
     assert all(each["as_split"] > 0.3 for each in impact_of(table)["models"])
 
 
-@pytest.mark.parametrize("table", [patients(1, 30), patients(2, 2), patients().select("patient", "y", "split")])
+@pytest.mark.parametrize(
+    "table", [patients(1, 30).with_columns(y="a"), patients(2, 2), patients().select("patient", "y", "split")]
+)
 def test_degenerate_data_is_never_said_to_hold(table):
     table = table.with_columns(split=split_at(np.arange(len(table)) % 4 / 4))
     report = leakcheck.verify(table, target="y", group="patient")
@@ -174,13 +192,26 @@ def test_degenerate_data_is_never_said_to_hold(table):
         (["--target", "y", "--tolerance", "-1"], "--tolerance"),
         (["--target", "y", "--model", "knn", "--predictions", "p.csv"], "not both"),
         (["--target", "hidden"], "held-out"),
+        (["--target", "same"], "one value"),
     ],
 )
 def test_bad_options_are_refused(write, flags, words):
-    table = independent(60).with_columns(kind=np.array(["x", "y", "z"] * 20), hidden=pl.when(split="train").then("y"))
+    table = independent(60).with_columns(
+        kind=np.array(["x", "y", "z"] * 20), hidden=pl.when(split="train").then("y"), same=1
+    )
     result = run("verify", write("data.csv", table.write_csv()), *flags)
     assert result.exit_code == 2
     assert words in result.stderr
+
+
+def test_the_configured_roles_apply_and_redaction_hides_the_subgroups(write):
+    write("data.csv", patients().with_columns(ward=np.array(["east", "west"] * 160)).write_csv())
+    write("leakcheck.toml", '[[datasets]]\ndata = "data.csv"\ntarget = "y"\ngroup = "patient"\nsubgroup = "ward"')
+    flags = ("data.csv", "--model", "knn", "--select", "inflated-score")
+    assert "west" in run("verify", *flags).stdout
+    for style in ("text", "json"):
+        result = run("verify", *flags, "--redact", "--format", style)
+        assert (result.exit_code, "west" in result.stdout) == (1, False)
 
 
 def test_an_estimator_that_fails_is_named():

@@ -1,19 +1,24 @@
 """`leakcheck verify`."""
 
+from dataclasses import replace
 from typing import Any
 
 import click
 
-from leakcheck.cli.options import given, options_of
-from leakcheck.cli.reporting import Outputs, deliver
-from leakcheck.cli.status import showing_progress
+from leakcheck.cli.options import options_of
+from leakcheck.cli.project import check_and_deliver, configuration_options
+from leakcheck.cli.reporting import Outputs
+from leakcheck.project.check import DATASET
 from leakcheck.reference.settings import VerifySettings
+
+VERIFICATION = replace(DATASET, command="verify", function="verify", settings=VerifySettings)
 
 
 @click.command()
 @click.argument("data", nargs=-1, required=True)
 @options_of(VerifySettings)
 @options_of(Outputs)
+@configuration_options
 def verify(data: tuple[str, ...], **options: Any) -> None:
     """Audit a split, then measure what its leaks are worth.
 
@@ -22,9 +27,4 @@ def verify(data: tuple[str, ...], **options: Any) -> None:
     leakcheck verify train.csv test.csv --target y --metric roc_auc
     leakcheck verify data.csv --target y --id id --predictions predictions.csv
     """
-    outputs = Outputs.take(options)
-    with showing_progress():
-        from leakcheck import verifying
-
-        report = verifying.verify(list(data), **given(options))
-    deliver(report, outputs)
+    check_and_deliver(data, [VERIFICATION], options)
