@@ -32,13 +32,17 @@ def by_row(count: int | None, seed: int) -> Iterator[Trial]:
 def by_group(count: int | None, seed: int) -> Iterator[Trial]:
     random = np.random.default_rng(seed)
     for name, group in islice(PANELS.items(), count):
-        table = load_table(name)
+        table = load_table(name).dropna(subset=group)
         for _ in range(GROUPED_SPLITS):
             groups = random.permutation(np.asarray(table[group].unique()))
             is_test = table[group].isin(groups[: round(len(groups) / 5)])
             splits = {"train": table[~is_test], "test": table[is_test]}
             trial = _trial("clean: random split by declared group", name, table.drop(columns=group), splits, random)
             yield replace(trial, group=group)
+        measured = [each for each in measured_columns(table) if each not in (group, trial.target)]
+        if measured and len(table) >= PLANTED_FROM:
+            column = measured[random.integers(len(measured))]
+            yield _moved(replace(trial, group=group), "split by group: a feature", column, 0.5)
 
 
 def _trial(
@@ -51,26 +55,27 @@ def _trial(
 
 def _planted(clean: Trial, measured: list[str], random: np.random.Generator) -> Iterator[Trial]:
     train, test = clean.splits.values()
-
-    def changed(kind: str, column: str, rows: pd.DataFrame) -> Trial:
-        return replace(clean, kind=kind, splits={"train": train, "test": rows}, planted=column)
-
     if measured:
         name = measured[random.integers(len(measured))]
-        for size in DEVIATIONS:
-            moved = test[name] + size * train[name].std()
-            yield changed(f"a feature moved by {size:.2f} standard deviations", name, test.assign(**{name: moved}))
+        yield from (_moved(clean, "a feature", name, size) for size in DEVIATIONS)
         for share in BLANKED_SHARES:
             blanked = test[name].mask(random.random(len(test)) < share)
-            yield changed(f"a feature blanked in {share:3.0%} of test", name, test.assign(**{name: blanked}))
+            yield _changed(clean, f"a feature blanked in {share:3.0%} of test", name, test.assign(**{name: blanked}))
     if clean.target and clean.task == "regression":
-        moved = test[clean.target] + train[clean.target].std() / 2
-        yield changed(
-            "the target moved by 0.50 standard deviations", clean.target, test.assign(**{clean.target: moved})
-        )
+        yield _moved(clean, "the target", clean.target, 0.5)
     elif clean.target:
         is_dropped = (test[clean.target] == train[clean.target].mode()[0]) & (random.random(len(test)) < 2 / 3)
-        yield changed("two thirds of the commonest class dropped from test", clean.target, test[~is_dropped])
+        yield _changed(clean, "two thirds of the commonest class dropped from test", clean.target, test[~is_dropped])
+
+
+def _moved(clean: Trial, what: str, column: str, size: float) -> Trial:
+    train, test = clean.splits.values()
+    moved = test.assign(**{column: test[column] + size * train[column].std()})
+    return _changed(clean, f"{what} moved by {size:.2f} deviations", column, moved)
+
+
+def _changed(clean: Trial, kind: str, column: str, test: pd.DataFrame) -> Trial:
+    return replace(clean, kind=kind, splits=clean.splits | {"test": test}, planted=column)
 
 
 def is_warned(trial: Trial) -> bool:

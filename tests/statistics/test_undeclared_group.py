@@ -114,6 +114,10 @@ def test_the_flag_for_a_prefix_declares_exactly_the_entity(spelling, role, tmp_p
     assert (declared["rule"], declared["rows"], finding["rows"]) == ("group-overlap", exact.rows, exact.rows)
 
 
+def test_a_column_of_a_composite_id_can_be_an_entity():
+    assert columns_found(at_random(entities().with_columns(n=SERIAL)), id="who+n") == ["who"]
+
+
 def test_a_prefix_that_spells_the_declared_time_is_no_entity():
     table = entities().with_columns(name=pl.format("d{}_{}", WHO, SERIAL))
     assert not found(at_random(table), time="who")

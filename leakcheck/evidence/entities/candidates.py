@@ -29,12 +29,14 @@ def candidates(data: Dataset) -> list[Key]:
 
 
 def _all_candidates(data: Dataset) -> Iterator[Key]:
+    """An ID or a path is no candidate, but its start is, and so is each column of an ID such as `patient+visit`."""
     ids = {name for each in identifiers(data) for name in each.key.columns} | {*data.columns.named_by("image")}
     taken = {name for names in data.columns.by_flag().values() for name in names} | {*data.assignment.columns}
     taken -= ids - {*data.columns.named_by("group", "series")}
+    whole_ids = {*data.columns.named_by("image"), *(each.key.spec for each in identifiers(data))}
     for name in _likeliest_first(data, [name for name in data.shared_columns if name not in taken]):
         glance = sample(data).get_column(name).gather_every(len(sample(data)) // GLANCE_ROWS + 1)
-        if name not in ids and _could_name(data, glance):
+        if name not in whole_ids and _could_name(data, glance):
             yield Key.of_column(name)
         yield from _prefixes(glance)
 

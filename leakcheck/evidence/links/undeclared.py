@@ -15,6 +15,10 @@ def _find(data: Dataset) -> Iterator[Links]:
     """
     for entity in [] if data.clock else undeclared_entities(data)[:1]:
         if entity.is_many:
+            data.assume(
+                f"{entity.key.spec} acts as an entity, so its rows are kept together where they can be. "
+                "If it is an ordinary category, give its column as --subgroup."
+            )
             yield Links(entity.key.columns, entity_nodes(data, entity.key), is_certain=False)
 
 

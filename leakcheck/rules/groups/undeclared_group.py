@@ -62,7 +62,7 @@ def undeclared_group(data: Dataset) -> Iterator[Finding]:
                 f"sides). It acts as an entity: its rows agree in {listed(agreeing, NAMED_COLUMNS + 1)}.",
                 fix,
                 columns=[column],
-                shown=[column, *agreeing[:NAMED_COLUMNS]],
+                shown=[column, *entity.fixed[:NAMED_COLUMNS]],
                 charts=[_chart(entity, name)],
                 groups=groups,
                 flag=flag,
