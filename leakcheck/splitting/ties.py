@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from leakcheck.arrays import Ints, Mask
+from leakcheck.evidence.components import components_of
 from leakcheck.evidence.links.link import NONE, Edges, Links
 
 
@@ -72,9 +73,6 @@ def units_of(ties: Sequence[Tie], rows: int) -> Ints:
         return np.arange(rows)
     if len(ties) == 1 and not ties[0].links.edges:
         return numbered(ties[0].links.nodes)
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     lefts, rights, vertices = [], [], rows
     for links in (tie.links for tie in ties):
         standing = np.flatnonzero(links.nodes != NONE)
@@ -84,9 +82,7 @@ def units_of(ties: Sequence[Tie], rows: int) -> Ints:
             lefts.append(links.edges.left.astype(np.int64) + vertices)
             rights.append(links.edges.right.astype(np.int64) + vertices)
         vertices += links.node_count
-    ends = np.concatenate(lefts), np.concatenate(rights)
-    graph = coo_array((np.ones(len(ends[0]), bool), ends), shape=(vertices, vertices))
-    return numbered(connected_components(graph, directed=False)[1][:rows])
+    return numbered(components_of(vertices, np.concatenate(lefts), np.concatenate(rights))[:rows])
 
 
 def numbered(nodes: Ints) -> Ints:

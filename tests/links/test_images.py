@@ -187,3 +187,14 @@ def test_all_copies_share_a_node_for_splitting(write):
 def test_a_folder_is_named_for_a_split_unless_it_holds_several(write, train, test, given):
     write(f"{train}/1.png", encoded(photo(0))), write(f"{test}/1.png", encoded(photo(0)))
     assert only(leakcheck.audit(given or [train, test]), RULE).splits == ("train", "test")
+
+
+def test_a_crowd_of_scans_that_pixels_cannot_tell_apart_is_no_error(tmp_path):
+    random = np.random.default_rng(0)
+    body = 60 + 120 * np.hanning(96)[:, None] * np.hanning(96)
+    for number in range(40):
+        path = tmp_path / ("train" if number < 30 else "test") / f"{number}.jpg"
+        path.parent.mkdir(exist_ok=True)
+        Image.fromarray((body + random.normal(0, 1, body.shape)).astype(np.uint8)).save(path, quality=70)
+    report = leakcheck.audit(tmp_path, select="duplicate-images")
+    assert [finding.severity for finding in report.findings] == ["warning"]

@@ -4,6 +4,7 @@ import numpy as np
 
 from leakcheck.arrays import Floats, Ints
 from leakcheck.data.splits.assignment import Comparison
+from leakcheck.evidence.components import components_of
 from leakcheck.evidence.links.link import NONE
 from leakcheck.evidence.vectors.batches import SMALL_GROUP, cosines_within, mixed_groups, near_one_of, one_thread
 from leakcheck.evidence.vectors.hashing import bucketings
@@ -15,13 +16,9 @@ COSINES_AT_ONCE = 2**24
 
 def merged(labels: Ints, left: Ints, right: Ints) -> Ints:
     """Labels in which these pairs of positions agree. A label is the first position that bears it."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     if not len(left):
         return labels
-    graph = coo_array((np.ones(len(left), bool), (labels[left], labels[right])), shape=(len(labels), len(labels)))
-    components = connected_components(graph, directed=False)[1]
+    components = components_of(len(labels), labels[left], labels[right])
     firsts: Ints = np.unique(components, return_index=True)[1]
     return np.asarray(firsts[components[labels]])
 

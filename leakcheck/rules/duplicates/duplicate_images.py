@@ -2,9 +2,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from leakcheck.data.dataset import Dataset
+from leakcheck.data.splits.assignment import Comparison
 from leakcheck.evidence.images.decoding import preview
 from leakcheck.evidence.images.files import ImageFiles, State, image_files
-from leakcheck.evidence.links.same_image import same_image
+from leakcheck.evidence.links.same_image import alike_image, same_image
 from leakcheck.results.finding import Example, Finding, Matches, Severity
 from leakcheck.rules.definition import rule
 from leakcheck.rules.findings import RESPLIT, about_rows
@@ -53,7 +54,8 @@ def duplicate_images(data: Dataset) -> Iterator[Finding]:
     That search is approximate. Among photographs it finds about 99% of the copies that were flipped, saved as JPEG at
     quality 60 or more, or smoothly resized to half or more. It often misses copies that were resized without smoothing
     or to under 32 pixels a side, and lossy copies among forms that differ in a few characters. Pictures that differ by
-    less than compression changes them count as copies. For crops and changed colours, use `--embedding`.
+    less than compression changes them count as copies, unless more than 12 files and a tenth of all pass for one
+    image; that is a warning. For crops and changed colours, use `--embedding`.
 
     A missing or damaged file gets a warning. Animations, and formats that Pillow cannot decode, such as DICOM, are
     compared by their bytes, and get a note.
@@ -62,6 +64,7 @@ def duplicate_images(data: Dataset) -> Iterator[Finding]:
     require_some_checked(data, files.states == State.ABSENT, "an image file that can be read", MEND_PATHS, columns)
     for comparison in data.comparisons:
         if not (matches := same_image(data).crossing(comparison)):
+            yield from _look_alikes(data, comparison)
             continue
         identical = int((files.nodes[matches.rows] == files.nodes[matches.partners]).sum())
         ways = {"byte for byte": identical, "re-encoded, resized or flipped": len(matches) - identical}
@@ -82,6 +85,14 @@ def duplicate_images(data: Dataset) -> Iterator[Finding]:
         yield replace(finding, examples=tuple(_with_pictures(files, matches, finding.examples)))
     for state, (severity, predicate, fix) in UNCHECKED.items():
         yield from unchecked_rows(data, files.states == state, predicate, fix, columns, severity)
+
+
+def _look_alikes(data: Dataset, comparison: Comparison) -> Iterator[Finding]:
+    if (alike := alike_image(data)) and (matches := alike.crossing(comparison)):
+        predicate = f"looks|look the same as a {comparison.train.name} image, but so do many images of this data."
+        fix = "Look at the pairs. If they are the same pictures, keep them in one split."
+        finding = about_rows(data, comparison, matches, Severity.WARNING, predicate, fix, columns=alike.columns)
+        yield replace(finding, examples=tuple(_with_pictures(image_files(data), matches, finding.examples)))
 
 
 def _with_pictures(files: ImageFiles, matches: Matches, examples: tuple[Example, ...]) -> Iterator[Example]:
