@@ -44,6 +44,8 @@ def judge_repeats(data: Dataset, columns: Sequence[str], nodes: Ints) -> Repeats
     glance = judge.chances(typical[:GLANCE])
     if glance.max() * judge.distinct < SIGNIFICANCE:
         return Repeats(repeated, float(glance.max() * judge.distinct))
+    if judge.around.has_key():
+        return Repeats(repeated, 0.0)
     ordinary = judge.chances(judge.shuffled(first_rows(nodes))[:BATCH])
     chances = np.concatenate([glance, judge.chances(typical[GLANCE:BATCH])])
     limit, expected = _limit(chances, len(repeated) / len(chances), ordinary, judge.distinct, EXCESS, SIGNIFICANCE)
@@ -105,7 +107,7 @@ class _Judge:
         background = rows[spread_sample(len(rows), max(BACKGROUND_CELLS // rows.width, 1_000))]
         if len(background) < len(data):
             data.assume(f"How many equal rows chance gives is estimated from {len(background):,} sampled rows.")
-        self._around = Neighbourhood(background, len(data), [name for name in columns if is_prose(data, name)])
+        self.around = Neighbourhood(background, len(data), [name for name in columns if is_prose(data, name)])
 
     def shuffled(self, nodes: Ints) -> Ints:
         """A sample of the nodes, ordered by content so that the order of the rows does not matter."""
@@ -113,13 +115,13 @@ class _Judge:
         return chosen[np.argsort(self._fetch(chosen).hash_rows().to_numpy())]
 
     def rarest_first(self, nodes: Ints) -> Ints:
-        return nodes[np.argsort(-self._around.surprise(cell_hashes(self._fetch(nodes))), kind="stable")]
+        return nodes[np.argsort(-self.around.surprise(cell_hashes(self._fetch(nodes))), kind="stable")]
 
     def chances(self, nodes: Ints) -> Floats:
         """For each node, the chance that a row like it recurs, given that it occurs."""
         rows = self._fetch(nodes)
         twins = np.array(
-            [self._around.expected_twins(*each) for each in zip(cell_hashes(rows).T, self._sizes[nodes], strict=True)]
+            [self.around.expected_twins(*each) for each in zip(cell_hashes(rows).T, self._sizes[nodes], strict=True)]
         )
         twins = np.where(_holds_one_number(rows), 50, np.clip(twins, 1e-300, 50))
         return np.asarray(np.where(twins < 1e-6, twins / 2, 1 - twins / np.expm1(twins)))

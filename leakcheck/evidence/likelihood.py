@@ -6,6 +6,7 @@ such as one-hot or derived ones, count as one. The largest estimate stands, beca
 """
 
 from collections.abc import Collection
+from itertools import combinations
 
 import numpy as np
 import polars as pl
@@ -17,6 +18,7 @@ from leakcheck.randomness import scramble
 MOST_PATTERNS = 8
 CAUTION = 0.85  # the further away the neighbours are, the more dependence an estimate misses
 LUCK = 8.0  # for each untied column beyond two
+KEY_COLUMNS, KEY_PAIRS, KEY_SHORTFALL = 10, 30, 10
 RAREST_PROSE = 1e-9
 FORGIVEN_COPIES = 2  # a row that recurs more often than this makes its own values common
 
@@ -65,9 +67,22 @@ class Neighbourhood:
         )
         return float((max(estimates) * self._scale) ** CAUTION)
 
+    def has_key(self) -> bool:
+        """Whether two columns, such as a patient and a visit, name the rows, so that none recurs by chance."""
+        if self._scale > 1:  # a sample spread over sorted rows would seem to have one
+            return False
+        pairs = np.array([_equal_pairs(column) for column in self._cells])
+        finest = np.argsort(pairs, kind="stable")[:KEY_COLUMNS]
+        for one, other in combinations(finest, 2):
+            expected = float(pairs[one]) * pairs[other] / (self._rows * (self._rows - 1) / 2)
+            together = self._cells[one] * self._salts[one] + self._cells[other]
+            if expected >= KEY_PAIRS and KEY_SHORTFALL * _equal_pairs(together) <= expected:
+                return True
+        return False
+
     def _shares(self, differs: Mask, is_twin: Mask, occurrences: int) -> Floats:
         """How common each of the row's values is, leaving out the copies that are in question."""
-        others = self._rows - np.count_nonzero(differs, axis=1) - np.count_nonzero(is_twin)
+        others = np.count_nonzero(~(differs | is_twin), axis=1)
         own = np.where(self._is_prose, 0, max(occurrences - FORGIVEN_COPIES, 0) / self._scale)
         unseen = np.where(self._is_prose, RAREST_PROSE, self._unseen)
         return np.asarray(np.minimum((others + own + unseen) / self._rows, 1))

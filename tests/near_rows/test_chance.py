@@ -68,6 +68,13 @@ def test_one_copied_row_of_fine_values_stands_out_among_coincidences():
     assert (finding.severity, list(finding.matches.rows)) == ("error", [2_000])
 
 
+def test_a_visit_that_recurs_in_a_coarse_panel_is_a_copy():
+    table = survey(400, 1).assign(patient=np.arange(400) // 4, visit=np.arange(400) % 4, day=np.arange(400) % 4 * 7)
+    table = pd.concat([table, table[:3]])
+    finding = equal(table, last(80, table))
+    assert (finding.severity, finding.rows) == ("error", 3)
+
+
 @pytest.mark.parametrize("copies", [3, 40])
 def test_copies_are_found_where_a_recipe_recurs_at_several_ages(copies):
     table = (
@@ -76,3 +83,12 @@ def test_copies_are_found_where_a_recipe_recurs_at_several_ages(copies):
     table = pd.concat([table, table[:copies]])
     finding = equal(table, last(200, table))
     assert (finding.severity, finding.rows) == ("error", copies)
+
+
+@pytest.mark.filterwarnings("error")
+@given(st.integers(2, 60), st.integers(2, 6), st.integers(1, 3), st.integers(0, 30))
+def test_any_small_panel_is_judged(patients, visits, questions, copies):
+    table = survey(patients, questions).assign(patient=range(patients))
+    table = table.merge(pd.DataFrame({"visit": range(visits)}), how="cross")
+    table = pd.concat([table, table[:copies], table[:1]])
+    assert 1 <= equal(table, last(1, table)).rows <= brute_force(table, last(1, table))

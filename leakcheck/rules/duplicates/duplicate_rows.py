@@ -31,7 +31,7 @@ def duplicate_rows(data: Dataset) -> Iterator[Finding]:
     so. If that holds for most repeats, or chance gives hardly any, all count. Among many coincidences, the rarest rows
     count if they recur ten times as often as chance has them, and `details.coincidences` has the rest. Otherwise the
     finding is a note. A column that is varied on purpose, as when a recipe is tested at several ages, does not make
-    the table coarse.
+    the table coarse. Where two columns name the rows, as a patient and a visit do, every repeat is a copy.
     """
     for comparison in data.comparisons:
         equal = equal_rows(data).crossing(comparison)
