@@ -65,6 +65,8 @@ def test_each_form_gives_the_clean_table_and_says_what_was_skipped(write, conten
         "text,label\nso good,1\nso bad,0\nnot yet labelled,\n",
         "a,b,c,d,e\n1,,,,\n2,,,,\n3,,,,\n",
         "country,2019,2020\nChad,1,2\nPeru,3,4\nFiji,5,6\n",
+        "1990,2000\n1,2\n3,4\n5,6\n",
+        "x\n1,5\n2\n-3,25\n",
         "0,1,label\n1.5,2,a\n3,4,a\n5,6,b\n",
     ],
 )

@@ -56,6 +56,7 @@ class ArrowStreamSource(Source):
         with self._stored.open() as file, pyarrow.ipc.open_stream(file) as reader:
             waiting, size = [], 0
             for batch in reader:
+                batch.validate(full=True)  # Polars trusts Arrow's offsets, and would crash on damaged ones
                 waiting.append(batch)
                 size += batch.nbytes
                 if size > PART_BYTES:

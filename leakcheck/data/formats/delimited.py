@@ -36,7 +36,7 @@ class DelimitedSource(Source):
         start = self._start()
         self._line_bytes = len(start) // max(_count_lines(start), 1) + 1
         text = start.decode(errors="replace")
-        self._dialect = find_dialect(text, reading.separator, separators, stored.suffix)
+        self._dialect = find_dialect(text, reading.separator, separators, stored.suffix, not reading.no_header)
         if start.count(self._dialect.separator.encode()) > MOST_COLUMNS:
             require_few_columns(self.name, min(line.count(self._dialect.separator) for line in text.splitlines()))
         self._layout = find_layout(self._dialect.first_records(text), self.name, not reading.no_header)

@@ -15,6 +15,7 @@ from leakcheck.errors import InputError
 SNIFFED_LINES = 30
 LAYOUT_RECORDS = 100
 QUOTED = re.compile(r'(?<![^\s,;|])"[^"]*+(?:""[^"]*+)*+"(?![^\s,;|])')
+ONE_COLUMN_OF_NUMBERS = re.compile(r'[^,;|\t\r\n]+(?:[\r\n]++(?:-?\d++(?:,\d++)?(?:[eE][-+]?\d+)?|NA|""))++\s*')
 NAMED_SEPARATORS = {"\\t": "\t", "tab": "\t", "space": " "}
 USUAL_SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 NO_SEPARATOR = "\x1f"  # each line is one value
@@ -48,9 +49,15 @@ class Dialect:
         return records
 
 
-def find_dialect(text: str, given: str | None, candidates: str, suffix: str) -> Dialect:
+def find_dialect(text: str, given: str | None, candidates: str, suffix: str, has_header: bool) -> Dialect:
     usual = USUAL_SEPARATORS.get(suffix, NO_SEPARATOR)
-    separator = _given_separator(given) or _sniffed_separator(text, candidates, usual) or usual
+    is_one_column = has_header and ONE_COLUMN_OF_NUMBERS.fullmatch(text)  # whose commas are decimal marks
+    separator = (
+        _given_separator(given)
+        or (";" if is_one_column else None)
+        or _sniffed_separator(text, candidates, usual)
+        or usual
+    )
     if separator == " ":
         return Dialect(separator, "  " in text or "\n " in text)
     return Dialect(separator, f'{separator} "' in QUOTED.sub('"', text))

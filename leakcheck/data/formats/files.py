@@ -25,7 +25,17 @@ from leakcheck.wording import listed, shortened
 
 LIBRARY_ERRORS = (
     *(pl.exceptions.PolarsError, pl.exceptions.PanicException, csv.Error, TokenError),
-    *(zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, ValueError, TypeError, EOFError, RuntimeError),
+    *(
+        zipfile.BadZipFile,
+        zlib.error,
+        lzma.LZMAError,
+        OSError,
+        ValueError,
+        TypeError,
+        IndexError,
+        EOFError,
+        RuntimeError,
+    ),
 )
 ZIP_MARK = b"PK\x03\x04"
 NOT_DATA = ("readme", "license", "dataset_info", "dataset_dict", "state")

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from leakcheck.data.formats.limits import require_few_columns
 from leakcheck.data.formats.source import column_names
@@ -14,6 +15,8 @@ from leakcheck.wording import counted
 SEPARATORS = ",;\t|"
 COMMENT_MARKS = ("# ", "% ", "```", "sep=")
 NUMERAL = re.compile(r"[-+]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?")
+YEAR = re.compile(r"(?:1[89]|20)\d\d")
+LONG_SERIES = 8  # so many rising numbers, such as wavelengths, are no chance
 JUDGED_ROWS = 20
 NO_VALUE = frozenset(MISSING_AMONG_NUMBERS)
 
@@ -122,13 +125,30 @@ def _is_heading(cells: list[str], body: list[list[str]]) -> bool:
 def _require_names(header: list[str], body: list[list[str]], name: str) -> None:
     """Numbers may name columns, as years, wavelengths and positions do, but a first row of data is no header."""
     numerals = [cell for cell in header if is_numeral(cell)]
-    if not numerals or numerals == [str(position) for position in range(len(numerals))] != ["0"] or header == ["0"]:
+    if not numerals or header == ["0"] or _are_labels(numerals, body):
         return
     is_like_data = all(is_numeral(header[position]) for position in _number_columns(body, len(header)))
     words = [(position, cell) for position, cell in enumerate(header) if cell and not is_numeral(cell)]
     recurs = any(row[position : position + 1] == [word] for position, word in words for row in body)
     if len(numerals) == len(header) or (is_like_data and recurs):
         raise InputError(f"{name} starts with values, not with column names. Add --no-header if it has no header.")
+
+
+def _are_labels(numerals: list[str], body: list[list[str]]) -> bool:
+    if len(numerals) > 1 and numerals == [str(position) for position in range(len(numerals))]:
+        return True
+    if len(numerals) < 2 or not body or not _is_rising(numerals):
+        return False
+    if all(map(YEAR.fullmatch, numerals)):
+        return not all(map(YEAR.fullmatch, body[0]))
+    return len(numerals) >= LONG_SERIES and not _is_rising(body[0])
+
+
+def _is_rising(cells: list[str]) -> bool:
+    try:
+        return all(one < other for one, other in pairwise(map(float, cells)))
+    except ValueError:
+        return False
 
 
 def _names(header: list[str], body: list[list[str]], width: int) -> list[str]:
