@@ -54,14 +54,16 @@ class Cells:
     def expected_partners(self, column: int) -> Floats:
         """Of the rows that differ in one further column, how many more would agree on it by chance."""
         expected = np.zeros(len(self))
-        # Two edited copies of one row differ from each other in two cells, which is no sign of chance.
-        lowest = np.where(self.partners(column) > 0, 0, LOWEST_ODDS)
         for other, share in enumerate(self._shares[:-1]):
-            if other != column:
-                further = self.partners(other)
-                if column != WHOLE:
-                    further = self._agreeing(column, other) - self._agreeing(column) - further
-                expected += further * (share / (1 - share)).clip(lowest, HIGHEST_ODDS)
+            if other == column:
+                continue
+            further = self.partners(other)
+            lowest = np.full(len(self), LOWEST_ODDS)
+            if column != WHOLE:
+                # Two edited copies of one row differ from each other in two cells, which is no sign of chance.
+                lowest[(further > 0) | (self.partners(column) > 0)] = 0
+                further = self._agreeing(column, other) - self._agreeing(column) - further
+            expected += further * (share / (1 - share)).clip(lowest, HIGHEST_ODDS)
         return expected
 
     def _agreeing(self, *left_out: int) -> Ints:

@@ -45,10 +45,14 @@ def near_duplicate_rows(data: Dataset) -> Iterator[Finding]:
     the differing cells first. Rows that `duplicate-rows` counts are left out.
 
     ## Limits
-    The last two searches compare rows that are near each other on a few space-filling curves, and can miss some
-    copies. Where very many rows are close, the rarest are tested first, and the rest only if those hold copies; the
-    report then says so. Interpolation is first looked for around 128 rows, so it is missed when under about 1% of the
-    rows are synthetic. Jitter as large as the distance between real rows, and edits to several cells, are not found.
+    The last two searches compare rows that are near each other on a few space-filling curves. On generated tables they
+    find 98% or more of the copies jittered by a hundredth of a standard deviation. They find 99% of SMOTE's rows in a
+    table of a few thousand, and 60 to 90% in one of 50,000.
+
+    Where very many rows are close, the rarest are tested first, and the rest only if those hold copies; the report
+    then says so. Interpolation is first looked for around 128 rows, so it can be missed when under 1% of the rows are
+    synthetic. Not found are jitter as large as the distance between real rows, edits to several cells, and one row
+    jittered so many thousand times that its copies are most of the table.
     """
     disguises = near_copies(data)
     for comparison in data.comparisons:
