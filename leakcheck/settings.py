@@ -115,7 +115,7 @@ class Reading(Settings):
     decimal: str | None = option(
         "", "The decimal mark, which settles numbers such as 1,234. [default: detected]", choices=("point", "comma")
     )
-    sheet: str | None = option("NAME", "The sheet of a workbook. [default: the only one with data]")
+    sheet: str | None = option("NAME", "The sheet of a workbook. [default: the only one with a table]")
     no_header: bool = option("", "The files have no header; columns are column_1, column_2, ...", False)
 
 
