@@ -29,6 +29,7 @@ class World:
     has_classes: bool = True
     row_noise: float = 0.25  # with none, a group's rows are copies, and are not declared
     columns: int = 4
+    role: str = "group"  # what the column that numbers the groups is declared as
 
     def draw(self, random: np.random.Generator, groups: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         group = np.repeat(np.arange(groups), self.rows_each)
@@ -70,6 +71,7 @@ WORLDS = {
     "copies": World(300, 2, 1.0, row_noise=0.0),
     "no-signal": World(60, 10, 0.0),
     "no-signal-regression": World(20, 30, 0.0, has_classes=False),
+    "no-drift": World(600, 1, 0.0, role="time"),
 }
 
 
@@ -78,8 +80,8 @@ def coverage(runs: int, names: list[str]) -> None:
         world = WORLDS[name]
         truth, covered, fired, estimates = world.inflation(), 0, 0, []
         for seed in range(runs):
-            group = "group" if world.row_noise else None
-            report = leakcheck.verify(world.table(seed), target="y", group=group, select="inflated-score")
+            roles = {world.role: "group"} if world.row_noise else {}
+            report = leakcheck.verify(world.table(seed), target="y", select="inflated-score", **roles)
             impact = report.to_dict()["impact"]
             covered += impact["interval"][0] <= truth <= impact["interval"][1]
             fired += bool(report.findings)

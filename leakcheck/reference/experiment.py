@@ -75,6 +75,8 @@ class Experiment:
         if self.given.is_out_of_order:
             return [self.designer.in_time(given)]
         first = self.designer.around(given)
+        if len(given) > FEWEST_FOLDS:  # so many folds are repeats enough
+            return [first]
         is_quick = len(first) <= FEWEST_FOLDS and self.metric.target.class_count <= 2
         count = MOST_REPEATS if is_quick else FEWEST_REPEATS
         return [first, *(self.designer.around(given, repeat) for repeat in range(1, count))]
