@@ -1,5 +1,7 @@
 """What the commands that read the configuration share."""
 
+import atexit
+import gc
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
@@ -28,8 +30,15 @@ def take_configuration(options: dict[str, Any]) -> Configuration | None:
     return None if is_refused else find(path)
 
 
+def _spare_the_collector() -> None:
+    """Importing makes many objects and no garbage, and a process that ends needs no tidying: a tenth of a small run."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
+
 def check_and_deliver(paths: Sequence[str], kinds: Sequence[Kind], options: dict[str, Any]) -> NoReturn:
     """Check the paths as the first kind. With no paths, run the configured checks of all these kinds."""
+    _spare_the_collector()
     from leakcheck.project import running
 
     configuration = take_configuration(options)

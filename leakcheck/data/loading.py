@@ -16,6 +16,7 @@ from leakcheck.data.origins import RowOrigins
 from leakcheck.errors import InputError
 from leakcheck.execution.executor import Executor
 from leakcheck.execution.table import Table
+from leakcheck.execution.threads import ahead
 from leakcheck.progress import announce
 from leakcheck.wording import listed
 
@@ -33,7 +34,7 @@ class Part:
     def converted(self, schema: Schema, rows: int, bounds: list[int]) -> Iterator[pl.DataFrame]:
         """`bounds` is extended by the row at which each source ends."""
         self.marks.restart(schema.numbers())
-        for batch in _gathered(self._raw(schema, rows, bounds), rows):
+        for batch in _gathered(ahead(self._raw(schema, rows, bounds)), rows):
             lines = batch[LINE] if LINE in batch else pl.repeat(None, batch.height, dtype=pl.UInt32, eager=True)
             with reading_errors(self.marks.name):
                 yield pl.DataFrame([*schema.convert(self._renamed(batch), self.marks), lines.alias(LINE)])

@@ -8,7 +8,7 @@ from leakcheck.execution.in_memory import InMemory
 from leakcheck.execution.spilling import Spilling
 from leakcheck.settings import Scale
 
-SMALLEST_CHUNK, LARGEST_CHUNK = 2**18, 2**25
+SMALLEST_CHUNK, LARGEST_CHUNK = 2**18, 2**24
 CHUNKS_IN_BUDGET = 64
 WORKING_COPIES = 4  # peak memory, as a multiple of the table's size
 ALWAYS_FITS = 2**28

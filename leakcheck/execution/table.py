@@ -78,7 +78,8 @@ def _with_row(columns: Iterable[str]) -> list[str]:
 
 
 def _take(positions: Ints, chunk: pl.DataFrame) -> pl.DataFrame:
-    return chunk[positions]
+    # Gathered text would still point into the chunk, and keep all of it in memory.
+    return chunk[positions].with_columns(pl.col(pl.String) + "")
 
 
 def _beside(function: Callable[[pl.DataFrame], Result], arrays: Aligned, chunk: pl.DataFrame) -> Result:

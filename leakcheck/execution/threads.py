@@ -3,6 +3,8 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
+from itertools import islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -19,3 +21,17 @@ def in_threads(function: Callable[[Item], Result], items: Iterable[Item], thread
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+
+
+def ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """The same items, each made in another thread while the one before it is used."""
+    with ThreadPoolExecutor(1) as pool:
+        context = copy_context()  # so that progress is still heard
+
+        def start_next() -> Future[list[Item]]:
+            return pool.submit(context.run, list, islice(items, 1))
+
+        coming = start_next()
+        while made := coming.result():
+            coming = start_next()
+            yield made.pop()

@@ -13,7 +13,7 @@ from leakcheck.results.finding import Finding, Severity
 from leakcheck.results.outcome import Accepted, Judgements, Skipped
 from leakcheck.rules.definition import Rule
 from leakcheck.rules.policy import Ignore, ignores, rules_meant, severities
-from leakcheck.rules.registry import all_rules, rule_named
+from leakcheck.rules.registry import in_order, rule_named, rules_for
 from leakcheck.settings import Choice
 
 
@@ -24,8 +24,8 @@ class ChosenRule(Rule):
 
 
 def selected(choice: Choice, *commands: str) -> list[Rule]:
-    wanted = (rules_meant(choice.select) if choice.select else set(all_rules())) - rules_meant(choice.skip)
-    return [rule for name, rule in all_rules().items() if name in wanted and rule.command in commands]
+    wanted = (rules_meant(choice.select) if choice.select else set(rules_for(commands))) - rules_meant(choice.skip)
+    return [rule for rule in in_order(map(rule_named, wanted)) if rule.command in commands]
 
 
 def choose(choice: Choice, *commands: str) -> list[Rule]:

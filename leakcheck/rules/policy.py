@@ -6,16 +6,19 @@ from typing import Any
 
 from leakcheck.errors import InputError, unknown
 from leakcheck.results.finding import Finding, Severity
-from leakcheck.rules.registry import all_rules
+from leakcheck.rules.registry import all_rules, built_in
 
 IGNORE_KEYS = ("rule", "column", "split", "reason")
 
 
 def rules_meant(selectors: Iterable[str]) -> set[str]:
     """The rules that these names of rules and families stand for."""
-    rules = all_rules().values()
     names = set()
     for selector in filter(None, (part.strip() for each in selectors for part in each.split(","))):
+        if built_in(selector):
+            names.add(selector)
+            continue
+        rules = all_rules().values()
         meant = {rule.name for rule in rules if selector.lower() in (rule.name, rule.family)}
         if not meant:
             raise unknown("rule or family", selector, [*all_rules(), *(rule.family for rule in rules)])

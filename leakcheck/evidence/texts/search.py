@@ -9,6 +9,7 @@ import numpy as np
 from leakcheck.arrays import Ints, Mask
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.splits.assignment import Comparison
+from leakcheck.evidence.components import components_of
 from leakcheck.evidence.links.link import NONE
 from leakcheck.evidence.sharing import shared
 from leakcheck.evidence.texts.candidates import MOST_CANDIDATES, Effort, Goal, band_index
@@ -52,12 +53,8 @@ class Families:
         return self._family[nodes]
 
     def record(self, pairs: Pairs) -> None:
-        from scipy.sparse import coo_array
-        from scipy.sparse.csgraph import connected_components
-
         ends = self._family[pairs.left], self._family[pairs.right]
-        graph = coo_array((pairs.similarity, ends), shape=(len(self._family),) * 2)
-        self._family = connected_components(graph, directed=False)[1][self._family]
+        self._family = components_of(len(self._family), *ends)[self._family]
 
 
 @shared

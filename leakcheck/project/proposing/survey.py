@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 
-from leakcheck.data.formats.files import TABLE_SUFFIXES, open_file
+from leakcheck.data.formats.files import is_table_name, open_file
 from leakcheck.data.formats.image_folders import IMAGE_SUFFIXES
 from leakcheck.data.splits.labels import records_split
 from leakcheck.data.splits.names import TRAIN, split_of_path, standard_name, words_of
@@ -72,7 +72,7 @@ def _is_table(file: Path) -> bool:
     suffix = file.suffix.lower()
     if suffix in LOOSE_SUFFIXES and (file.stat().st_size < LOOSE_LEAST_BYTES or not split_of_path(file)):
         return False
-    return suffix in TABLE_SUFFIXES and RESULT_WORDS.isdisjoint(words_of(file.stem))
+    return is_table_name(Path(file.name)) and RESULT_WORDS.isdisjoint(words_of(file.stem))
 
 
 def _log_root(file: Path) -> Path:
