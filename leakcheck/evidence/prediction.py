@@ -24,6 +24,7 @@ class Skill:
     score: float = 0.0  # the share of a blind guess's error that is removed: 0 for none, 1 for all
     p_value: float = 1.0
     is_exact: bool = False
+    is_by_order: bool = False  # as against by values that recur
     filled_share: float = 1.0  # below 1 if only the rows with a value were judged
 
 
@@ -43,8 +44,8 @@ def _skills(problem: Problem, values: pl.Series) -> Iterator[Skill]:
         yield replace(skill_of(filled, values.drop_nulls()), filled_share=share)
 
 
-def _strength(skill: Skill) -> tuple[bool, float]:
-    return skill.is_exact, skill.score
+def _strength(skill: Skill) -> tuple[bool, bool, float]:
+    return skill.is_exact, skill.is_exact and not skill.is_by_order, skill.score
 
 
 def _promise(problem: Problem, values: pl.Series) -> float:
@@ -162,7 +163,7 @@ def _monotone(problem: Problem, codes: Ints) -> Skill:
     fit = _rank_fit(codes, target)
     firsts = np.unique(codes * len(codes) + target, return_index=True)[1]
     is_exact = len(firsts) >= FEWEST_ROWS / 2 and _rank_fit(codes[firsts], target[firsts]) >= EXACT_CORRELATION
-    return Skill(fit, _correlation_p_value(fit, problem.count_units()), is_exact)
+    return Skill(fit, _correlation_p_value(fit, problem.count_units()), is_exact, is_by_order=True)
 
 
 def _rank_fit(codes: Ints, others: Ints) -> float:

@@ -77,6 +77,15 @@ def test_a_sum_of_two_is_an_error():
     assert finding.charts[0].series[0].x == pytest.approx(finding.charts[0].series[0].y)
 
 
+def test_two_series_that_only_rise_together_are_a_warning():
+    table = noise(200).with_columns(y=(X0.abs() + X2.cum_sum().abs()).cum_sum(), p=X1.abs().cum_sum())
+    assert told(at_random(table)) == [("warning", "order", "p")]
+
+
+def test_a_rounded_logarithm_is_still_a_formula():
+    assert told(with_proxy("number", (Y + 6).log().round(3))) == [("error", "determines", "p")]
+
+
 def test_a_timestamp_does_not_determine_a_label_that_changes_slowly():
     table = noise(15_000).with_columns(t=pl.int_range(pl.len()) * 0.25, y=pl.int_range(pl.len()) // 470 % 2)
     assert not found(at_random(table))

@@ -7,6 +7,7 @@ import polars as pl
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.schema import Kind
 from leakcheck.evidence.features import features_of_kind, target_of
+from leakcheck.evidence.formulas import is_formula
 from leakcheck.evidence.giveaways import coarsening_p_value, implication
 from leakcheck.evidence.prediction import Skill, best_skills
 from leakcheck.evidence.problem import problem_of
@@ -43,9 +44,10 @@ def target_proxy(
     not fitted on; its score is the share of a blind guess's error that it removes, in all rows or where it is filled.
 
     It is an error if a column determines the target, or if the target is a weighted sum of two. It is a warning if a
-    column determines it but is mostly blank; if being filled or blank all but settles the outcome; if the column is
-    the target in bands, or with classes merged; or if its score reaches `min-score` and the other columns leave
-    `min-lead` times as much error. Each must be significant at `alpha` for all columns together.
+    column determines it but is mostly blank; if it only shares the target's order, as two rising series do; if being
+    filled or blank all but settles the outcome; if it is the target in bands, or with classes merged; or if its score
+    reaches `min-score` and the other columns leave `min-lead` times as much error. Each must be significant at `alpha`
+    for all columns together.
 
     An honest but strong feature can get the warning too. A column that is recorded too late but predicts only
     moderately cannot be told from an honest one.
@@ -70,10 +72,16 @@ def target_proxy(
 
 
 def _determining(data: Dataset, skills: Mapping[str, Skill], alpha: float) -> Iterator[Finding]:
+    target, rows = target_of(data), fitting_sample(data)
     for name, skill in sorted(skills.items()):
-        if skill.is_exact and skill.p_value < alpha:
+        if not skill.is_exact or skill.p_value >= alpha:
+            continue
+        if skill.is_by_order and not is_formula(rows[name], rows[target]):
+            message = f"{name} puts the rows in the same order as {target}{_where(skill)}, though by no plain formula."
+            yield proxy_finding(data, [name], Severity.WARNING, message, "order", score=skill.score)
+        else:
             severity = Severity.ERROR if skill.filled_share >= FILLED_FOR_ERROR else Severity.WARNING
-            message = f"{name} alone determines {target_of(data)}{_where(skill)}."
+            message = f"{name} alone determines {target}{_where(skill)}."
             yield proxy_finding(data, [name], severity, message, "determines", score=skill.score)
 
 
