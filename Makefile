@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint generated
+.PHONY: demo test lint generated benchmarks
 
 demo: $(VENV)/.installed
 	$(BIN)/leakcheck audit examples/authors/leaky.csv --target age --group author --time date \
@@ -22,6 +22,11 @@ generated: $(VENV)/.developing
 	$(BIN)/python -m examples.search.make
 	$(BIN)/leakcheck rules --write rules
 	$(BIN)/python -m examples.browser
+
+benchmarks: $(VENV)/.developing
+	$(BIN)/python -m pip install --quiet --editable '.[benchmarks]'
+	for name in audit texts splitters verify hook guard links logs beyond_memory; do \
+		$(BIN)/python -m benchmarks.$$name || exit; done
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

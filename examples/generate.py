@@ -1,4 +1,4 @@
-"""Writes the examples' data, and the report of each leaky form. Run it from the repository's root."""
+"""Writes the examples' data, and the report on each leaky form. Run it from the repository's root."""
 
 import subprocess
 import sys
@@ -21,20 +21,14 @@ def write_data(story: Story) -> None:
         table.write_csv(folder / name)
 
 
-def write_report(story: Story) -> None:
-    arguments = [
-        story.command,
-        f"examples/{story.name}/leaky.csv",
-        *story.flags.split(),
-        "--html",
-        f"reports/{story.name}.html",
-    ]
-    if subprocess.run([sys.executable, "-m", "leakcheck", *arguments], stdout=subprocess.DEVNULL).returncode > 1:
-        sys.exit(f"could not check the example {story.name}")
+def write_report(name: str, *arguments: str) -> None:
+    command = [sys.executable, "-m", "leakcheck", *arguments, "--html", f"reports/{name}.html"]
+    if subprocess.run(command, stdout=subprocess.DEVNULL).returncode > 1:
+        sys.exit(f"could not check the example {name}")
 
 
 if __name__ == "__main__":
-    for each in stories():
-        if each.name in sys.argv[1:] or not sys.argv[1:]:
-            write_data(each)
-            write_report(each)
+    for story in stories():
+        write_data(story)
+        write_report(story.name, "verify", f"examples/{story.name}/leaky.csv", *story.flags.split())
+    write_report("search", "logs", "examples/search/tuned-on-test.csv")

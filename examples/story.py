@@ -10,8 +10,6 @@ import polars as pl
 @dataclass(frozen=True)
 class Story:
     name: str  # of its folder
-    plot: str
-    fix: str
     flags: str  # the roles, the same for both forms
     rule: str  # what leaky.csv trips, and fixed.csv does not
     make: Callable[[np.random.Generator], dict[str, pl.DataFrame]]  # leaky.csv, fixed.csv and any side file

@@ -1,3 +1,5 @@
+"""Messages are split at random to predict the author's age. The model recognises each author's habits."""
+
 import numpy as np
 import polars as pl
 
@@ -31,8 +33,6 @@ def make(random: np.random.Generator) -> dict[str, pl.DataFrame]:
 
 STORY = Story(
     name="authors",
-    plot="Messages are split at random to predict the author's age. The model recognises each author's habits.",
-    fix="Hold out the authors who came last.",
     flags="--target age --group author --time date",
     rule="group-overlap",
     make=make,

@@ -1,3 +1,5 @@
+"""Some hospitals see far more pneumonia, and each has its own scanner. The model learns the hospital."""
+
 import numpy as np
 import polars as pl
 
@@ -31,8 +33,6 @@ def make(random: np.random.Generator) -> dict[str, pl.DataFrame]:
 
 STORY = Story(
     name="hospitals",
-    plot="Some hospitals see far more pneumonia, and each has its own scanner. The model learns the hospital.",
-    fix="Hold out whole hospitals.",
     flags="--target pneumonia --group hospital --subgroup hospital",
     rule="site-shortcut",
     make=make,

@@ -1,3 +1,5 @@
+"""House sales are split at random across time, so the model knows each month's market from its other sales."""
+
 import numpy as np
 import polars as pl
 
@@ -29,8 +31,6 @@ def make(random: np.random.Generator) -> dict[str, pl.DataFrame]:
 
 STORY = Story(
     name="houses",
-    plot="House sales are split at random across time, so the model knows each month's market from its other sales.",
-    fix="Train on the past, and hold out the latest sales.",
     flags="--target price --time sold",
     rule="temporal-overlap",
     make=make,

@@ -1,3 +1,5 @@
+"""Leaves from the same tree are on both sides, so the model learns trees and not species."""
+
 import numpy as np
 import polars as pl
 
@@ -25,8 +27,6 @@ def make(random: np.random.Generator) -> dict[str, pl.DataFrame]:
 
 STORY = Story(
     name="leaves",
-    plot="Leaves from the same tree are on both sides, so the model learns trees and not species.",
-    fix="Split by tree.",
     flags="--target species --group tree",
     rule="group-overlap",
     make=make,

@@ -1,3 +1,5 @@
+"""Members of a social network are split at random. Nearly all have friends in train, who behave as they do."""
+
 import numpy as np
 import polars as pl
 
@@ -27,8 +29,6 @@ def make(random: np.random.Generator) -> dict[str, pl.DataFrame]:
 
 STORY = Story(
     name="network",
-    plot="Members of a social network are split at random. Nearly all have friends in train, who behave as they do.",
-    fix="Keep each circle of friends on one side.",
     flags="--target subscribes --id member --edges examples/network/friends.csv",
     rule="graph-neighbours",
     make=make,

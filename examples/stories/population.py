@@ -1,3 +1,5 @@
+"""Train comes from a general practice and test from a care home, so the score describes other patients."""
+
 import numpy as np
 import polars as pl
 
@@ -31,8 +33,6 @@ def make(random: np.random.Generator) -> dict[str, pl.DataFrame]:
 
 STORY = Story(
     name="population",
-    plot="Train comes from a general practice and test from a care home, so the score describes other patients.",
-    fix="Draw every split from the population that the model is for.",
     flags="--target readmitted",
     rule="feature-shift",
     make=make,

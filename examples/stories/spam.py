@@ -1,3 +1,5 @@
+"""Spam is duplicated to balance the classes, given fresh IDs, and then split."""
+
 import numpy as np
 import polars as pl
 
@@ -25,8 +27,6 @@ def make(random: np.random.Generator) -> dict[str, pl.DataFrame]:
 
 STORY = Story(
     name="spam",
-    plot="Spam is duplicated to balance the classes, given fresh IDs, and then split.",
-    fix="Split first, and leave oversampling to the training step.",
     flags="--target label",
     rule="duplicate-rows",
     make=make,
