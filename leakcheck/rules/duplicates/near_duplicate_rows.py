@@ -46,8 +46,8 @@ def near_duplicate_rows(data: Dataset) -> Iterator[Finding]:
 
     ## Limits
     The last two searches compare rows that are near each other on a few space-filling curves. On generated tables they
-    find 98% or more of the copies jittered by a hundredth of a standard deviation. They find 99% of SMOTE's rows in a
-    table of a few thousand, and 60 to 90% in one of 50,000.
+    find at least 97% of the copies jittered by a hundredth of a standard deviation. They find 99% of SMOTE's rows in a
+    table of a few thousand (77% once rounded to four decimals), and 60 to 90% in one of 50,000.
 
     Where very many rows are close, the rarest are tested first, and the rest only if those hold copies; the report
     then says so. Interpolation is first looked for around 128 rows, so it can be missed when under 1% of the rows are
