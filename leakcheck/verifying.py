@@ -1,7 +1,6 @@
 """`leakcheck.verify`."""
 
 import math
-from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -18,12 +17,9 @@ from leakcheck.reference.metrics import task_of
 from leakcheck.reference.own_model import task_of_estimator
 from leakcheck.reference.settings import VerifySettings
 from leakcheck.report import Report
-from leakcheck.results.finding import Finding, Severity
+from leakcheck.results.finding import Severity
 from leakcheck.results.outcome import Judgements
-from leakcheck.rules.definition import Rule
 from leakcheck.rules.engine import choose, judge
-from leakcheck.rules.target.proxy_sets import proxy_sets
-from leakcheck.rules.target.target_proxy import target_proxy
 
 MOST_SEED = 2**31
 
@@ -38,15 +34,13 @@ def verify(data: Any, *, estimator: Any = None, **options: Any) -> Report:
     typed = VerifySettings.of(options)
     settings = _settled(typed, estimator)
     rules = choose(settings, "audit", "verify")
-    if settings.predictions is None:
-        rules = [_with_sets_of_columns(rule) if rule.name == target_proxy.name else rule for rule in rules]
     with open_dataset(data, settings) as dataset, quietly_on_one_thread():
         _settle_task(dataset, settings, estimator)
         audited = judge([rule for rule in rules if rule.command == "audit"], dataset)
-        study = study_of(dataset, settings, estimator, _failed(audited.findings))
+        study = study_of(dataset, settings, estimator, _failed(audited))
         judgements = _joined(audited, judge([rule for rule in rules if rule.command == "verify"], study))
         report = report_on(dataset, judgements, data, typed, "verify")
-    conclusion = study.impact.conclusion(bool(_failed(judgements.findings)), not (report.simulated or report.obstacle))
+    conclusion = study.impact.conclusion(bool(_failed(judgements)), not (report.simulated or report.obstacle))
     return replace(
         report,
         headline=presenting.headline(study.impact, conclusion),
@@ -89,20 +83,17 @@ def _settle_task(dataset: Dataset, settings: VerifySettings, estimator: Any) -> 
             dataset.settings = replace(dataset.settings, task=_implied_task(settings, estimator))
 
 
-def _with_sets_of_columns(rule: Rule) -> Rule:
-    def check(data: Dataset) -> Iterator[Finding]:
-        alone = list(rule.check(data))
-        yield from alone
-        told = {name for finding in alone for name in finding.columns}
-        yield from proxy_sets(data, told, *(rule.options[name] for name in ("min-score", "min-lead", "alpha")))
-
-    return replace(rule, check=check)
-
-
-def _failed(findings: Sequence[Finding]) -> set[str]:
+def _failed(judgements: Judgements) -> set[str]:
+    """A leak that is ignored or in the baseline still flatters the score."""
+    findings = [*judgements.findings, *(each.finding for each in judgements.accepted)]
     return {finding.rule for finding in findings if finding.severity is Severity.ERROR}
 
 
 def _joined(first: Judgements, second: Judgements) -> Judgements:
-    findings = sorted([*first.findings, *second.findings], key=lambda finding: finding.severity.rank)
-    return Judgements(findings, [*first.passed, *second.passed], [*first.skipped, *second.skipped])
+    return Judgements(
+        sorted([*first.findings, *second.findings], key=lambda finding: finding.severity.rank),
+        [*first.passed, *second.passed],
+        [*first.skipped, *second.skipped],
+        [*first.accepted, *second.accepted],
+        [*first.remarks, *second.remarks],
+    )

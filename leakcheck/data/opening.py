@@ -1,6 +1,6 @@
 """The way from what the user gave to a Dataset."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -39,6 +39,8 @@ def open_dataset(
         settings = replace(
             settings, image=PATH, target=settings.target or (LABEL if LABEL in sources[0].columns else None)
         )
+    if settings.target is None and _is_labelled_pairs(data):
+        settings = replace(settings, target="y")
     where = listed(dict.fromkeys(source.name for source in sources), 3)
     if not any(source.head.height for source in sources):
         raise InputError(f"{where} has no data rows")
@@ -72,6 +74,11 @@ def open_dataset(
         yield dataset
     finally:
         executor.clear()
+
+
+def _is_labelled_pairs(data: Any) -> bool:
+    tables = data.values() if isinstance(data, Mapping) else [data]
+    return any(isinstance(each, tuple) and len(each) == 2 and hasattr(each[0], "shape") for each in tables)
 
 
 def _about_files(sources: Sequence[Source]) -> list[str]:

@@ -89,6 +89,13 @@ def as_vector(values: pl.Series) -> pl.Series:
     return nulls(values, vector)
 
 
+def positions_in(levels: pl.Series, values: pl.Series) -> pl.Series:
+    """Where each value is among distinct levels, or null."""
+    if values.dtype == pl.String:  # several times as fast
+        return values.cast(pl.Enum(levels), strict=False).to_physical()
+    return values.replace_strict(levels, pl.Series(range(len(levels)), dtype=pl.UInt32), default=None)
+
+
 def nulls(like: pl.Series, dtype: pl.DataType) -> pl.Series:
     return pl.Series(like.name, dtype=dtype).extend_constant(None, len(like))
 

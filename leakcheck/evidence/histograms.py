@@ -9,6 +9,7 @@ import polars as pl
 
 from leakcheck.arrays import Floats, Ints
 from leakcheck.data.dataset import Dataset, shown
+from leakcheck.data.values import positions_in
 from leakcheck.evidence.sample import sample
 from leakcheck.evidence.sharing import shared
 from leakcheck.evidence.spellings import respellings
@@ -44,8 +45,7 @@ class Bins:
             bins = (values.to_physical().to_numpy() > self.cuts[:, None]).sum(axis=0, dtype=np.uint8)
         elif self.levels is not None and len(self.levels):
             values = values.replace(dict(self.spellings)) if self.spellings else values
-            positions = pl.Series(range(len(self.levels)), dtype=pl.UInt8)
-            bins = values.replace_strict(self.levels, positions, default=len(self.levels)).to_numpy(writable=True)
+            bins = positions_in(self.levels, values).fill_null(len(self.levels)).cast(pl.UInt8).to_numpy(writable=True)
         else:
             bins = np.zeros(len(values), np.uint8)
         if values.null_count():

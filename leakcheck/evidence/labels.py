@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -10,6 +11,7 @@ from leakcheck.arrays import Floats, Ints
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.schema import Kind
 from leakcheck.data.splits.assignment import Side
+from leakcheck.data.values import positions_in
 from leakcheck.errors import NotChecked
 from leakcheck.evidence.features import features_of_kind, is_classification, target_of
 from leakcheck.evidence.links.keyed import first_rows, nodes_by_key
@@ -19,6 +21,8 @@ from leakcheck.evidence.sharing import shared
 from leakcheck.evidence.spellings import respellings
 from leakcheck.execution.executor import KEY
 from leakcheck.execution.table import ROW
+
+FEW_LEVELS = 250
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +43,26 @@ def levels_of(data: Dataset, name: str, as_spelled: bool = False) -> Levels:
     """Unless `as_spelled`, a value that a split writes in its own style is the value that train has."""
     spellings = {} if as_spelled else dict(respellings(data, name))
     value = pl.col(name).replace(spellings) if spellings else pl.col(name)
-    nodes = nodes_by_key(data, [name], lambda chunk: chunk.select(ROW, value.alias(KEY)).drop_nulls())
-    firsts = first_rows(nodes)
-    numbers = np.full(len(data) + 1, NONE, np.int32)
-    numbers[firsts] = np.arange(len(firsts))
-    return Levels(numbers[nodes], firsts)
+    keyed = pl.col(ROW), value.alias(KEY)
+    if sample(data)[name].n_unique() > FEW_LEVELS:
+        nodes = nodes_by_key(data, [name], lambda chunk: chunk.select(keyed).drop_nulls())
+        firsts = first_rows(nodes)
+        numbers = np.full(len(data) + 1, NONE, np.int32)
+        numbers[firsts] = np.arange(len(firsts))
+        return Levels(numbers[nodes], firsts)
+    # A few levels fit in every chunk's summary, which spares the rows a meeting.
+    seen = pl.concat(data.table.summarise([name], lambda chunk: _first_sightings(chunk.select(keyed))))
+    known = _first_sightings(seen)
+    numbered = data.table.summarise([name], partial(_level_numbers, known[KEY], value))
+    return Levels(np.concatenate(list(numbered)), known[ROW].to_numpy().astype(np.intp))
+
+
+def _first_sightings(keyed: pl.DataFrame) -> pl.DataFrame:
+    return keyed.filter(pl.col(KEY).is_first_distinct()).drop_nulls()
+
+
+def _level_numbers(levels: pl.Series, value: pl.Expr, chunk: pl.DataFrame) -> Ints:
+    return positions_in(levels, chunk.select(value).to_series()).cast(pl.Int32).fill_null(NONE).to_numpy()
 
 
 @shared

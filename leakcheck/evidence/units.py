@@ -7,9 +7,11 @@ import numpy as np
 from leakcheck.arrays import Floats, Ints
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.splits.assignment import Comparison
+from leakcheck.evidence.components import components_of
 from leakcheck.evidence.entities.judging import Entity
 from leakcheck.evidence.entities.search import undeclared_entities
-from leakcheck.evidence.links.keyed import entity_nodes
+from leakcheck.evidence.links.graph import neighbours
+from leakcheck.evidence.links.keyed import count_distinct, entity_nodes
 from leakcheck.evidence.links.link import NONE, Links
 from leakcheck.evidence.sharing import shared
 from leakcheck.evidence.timeline import times
@@ -27,15 +29,18 @@ def group_units(data: Dataset) -> Sequence[Ints]:
 @shared
 def coarsest_units(data: Dataset) -> Ints:
     """The declared group with the fewest units, or else each row by itself."""
-    return min(group_units(data), key=lambda units: np.count_nonzero(np.bincount(units)), default=np.arange(len(data)))
+    return min(group_units(data), key=count_distinct) if data.columns.group else np.arange(len(data))
 
 
 @shared
 def dependent_units(data: Dataset) -> Sequence[Ints]:
-    """Every way in which rows are known to hang together: groups, series and stretches of time."""
+    """Every way in which rows are known to hang together: groups, series, parts of a graph and stretches of time."""
     units = list(group_units(data))
     if data.columns.series:
         units.append(own_unit_if_none(entity_nodes(data, data.columns.series)))
+    if data.settings.edges is not None and (edges := (graph := neighbours(data)).edges):
+        components = components_of(graph.node_count, edges.left, edges.right)
+        units.append(np.where(graph.nodes == NONE, graph.node_count + np.arange(len(data)), components[graph.nodes]))
     if data.clock:
         time = times(data)
         cuts = np.nanquantile(time[spread_sample(len(time), 100_000)], np.linspace(0, 1, TIME_BLOCKS + 1)[1:-1])
@@ -60,7 +65,8 @@ def units_in(data: Dataset, comparison: Comparison) -> list[Ints]:
 
 
 def own_unit_if_none(nodes: Ints) -> Ints:
-    return np.where(nodes == NONE, np.arange(len(nodes), dtype=np.int32), nodes)
+    is_none = nodes == NONE
+    return np.where(is_none, np.arange(len(nodes), dtype=np.int32), nodes) if is_none.any() else nodes
 
 
 def design_effect(scores: Sequence[Floats], units: Sequence[Ints]) -> float:

@@ -8,6 +8,8 @@ from typing import Any
 import polars as pl
 
 from leakcheck.arrays import Ints
+from leakcheck.baseline.comparing import less_baseline
+from leakcheck.baseline.subjects import Fits
 from leakcheck.guarding.observations import LEAK_SHIFT, Gap, Observations
 from leakcheck.report import Report
 from leakcheck.results.finding import Severity
@@ -52,7 +54,7 @@ def report_on(
     inputs: Sequence[Path] = (),
 ) -> Report:
     """`failure` says why the code did not run to its end. A leak that was seen before then still stands."""
-    judgements = judge(rules, observations)
+    judgements = less_baseline(judge(rules, observations), choice, Fits(list(map(str, inputs))))
     fail_on = Severity(choice.fail_on)
     reason = failure or ("leakcheck failed on some calls" if Gap.FAULT in observations.gaps else "")
     if reason and all(finding.severity.rank > fail_on.rank for finding in judgements.findings):

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from leakcheck.baseline.comparing import less_baseline
+from leakcheck.baseline.subjects import LogEvaluations
 from leakcheck.errors import InputError
 from leakcheck.logs.charts import charts_of
 from leakcheck.logs.grouping import history_of
@@ -49,7 +51,7 @@ def audit_logs(paths: Source | Iterable[Source], **options: Any) -> Report:
     history = history_of(ledger, settings)
     counts = _counts(history, ledger)
     return Report(
-        judgements=judge(rules, history),
+        judgements=less_baseline(judge(rules, history), settings, LogEvaluations(sources, history.evaluations)),
         subject=listed(map(shown, sources), 3),
         extent=counted(counts["runs"], "run")
         + (f", {counts['deleted_runs']:,} deleted" if counts["deleted_runs"] else ""),

@@ -21,8 +21,10 @@ def marked_cells(excerpt: Excerpt, other: Excerpt | None) -> dict[str, list[Span
 def _spans(text: str, other: str) -> list[Span]:
     if text == other:
         return [Span(text, False)]
-    # Words and numbers are compared whole; scripts without spaces, by character.
-    ours, theirs = (re.findall(r"[0-9A-Za-z\u00c0-\u052f]+(?:\.\d+)?|.", each, re.DOTALL) for each in (text, other))
+    # Words, numbers and dates are compared whole; scripts without spaces, by character.
+    ours, theirs = (
+        re.findall(r"\d{4}-\d\d-\d\d|[0-9A-Za-z\u00c0-\u052f]+(?:\.\d+)?|.", each, re.DOTALL) for each in (text, other)
+    )
     steps = SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes()
     spans = [Span("".join(ours[start:end]), kind != "equal") for kind, start, end, _, _ in steps if end > start]
     return spans or [Span("", True)]

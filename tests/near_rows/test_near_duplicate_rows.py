@@ -86,6 +86,7 @@ HONEST = {
     "survey": survey,
     "two dense columns": lambda: measurements(8_000, 2).drop(columns="kind"),
     "heavy tails": lambda: np.exp(measurements(3_000, 2).drop(columns="kind")).round(2).assign(n=np.arange(3_000) % 4),
+    "one fine column": lambda: survey(4_000, 3).assign(wage=np.random.default_rng(0).gamma(4, 2, 4_000).round(10)),
     "random walk": random_walk,
     "panel": lambda: measurements(200).merge(pd.DataFrame({"year": range(2000, 2006)}), how="cross"),
     "even grid": lambda: pd.DataFrame(np.indices((12, 12, 12)).reshape(3, -1).T / 7).add_prefix("x"),

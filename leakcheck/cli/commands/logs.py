@@ -4,16 +4,18 @@ from typing import Any
 
 import click
 
-from leakcheck.cli.options import given, options_of
-from leakcheck.cli.reporting import Outputs, deliver
-from leakcheck.cli.status import showing_progress
+from leakcheck.cli.options import options_of
+from leakcheck.cli.project import check_and_deliver, configuration_options
+from leakcheck.cli.reporting import Outputs
 from leakcheck.logs.settings import LogSettings
+from leakcheck.project.check import LOG
 
 
 @click.command()
-@click.argument("paths", nargs=-1, required=True)
+@click.argument("paths", nargs=-1)
 @options_of(LogSettings)
 @options_of(Outputs)
+@configuration_options
 def logs(paths: tuple[str, ...], **options: Any) -> None:
     """Check experiment logs for a test set that helped to choose the model.
 
@@ -25,9 +27,4 @@ def logs(paths: tuple[str, ...], **options: Any) -> None:
     leakcheck logs results.csv --test-metric lb_auc
     leakcheck logs http://localhost:5000
     """
-    from leakcheck.logs.auditing import audit_logs
-
-    outputs = Outputs.take(options)
-    with showing_progress():
-        report = audit_logs(paths, **given(options))
-    deliver(report, outputs)
+    check_and_deliver(paths, [LOG], options)

@@ -35,12 +35,14 @@ def _is_coarser(coarse: Floats, fine: Floats) -> Precision:
     is_equal, places = coarse == fine, decimals(coarse)
     is_quotient = _digits(fine * DIVISORS) < _digits(fine) - 2
     is_telling = ~is_equal & (coarse != 0)
-    is_unequal = (is_equal | (places < decimals(fine)) & ~is_quotient).all(axis=1)
-    rounds_to = (np.abs(coarse - fine) <= 0.5000001 * 10.0**-places).all(axis=1)
+    rounds_to = np.abs(coarse - fine) <= 0.5000001 * 10.0**-places
+    # One decimal fewer is often just a last digit of zero.
+    is_shorter = decimals(fine) - places >= np.where(rounds_to, 1, 2)
+    is_unequal = (is_equal | is_shorter & ~is_quotient).all(axis=1)
     is_noisy = is_telling & ~is_quotient & (_digits(coarse) <= RECORDED_DIGITS) & (_digits(fine) >= COMPUTED_DIGITS)
     return Precision(
         is_unequal,
-        is_unequal & rounds_to & (is_telling.sum(axis=1) >= TELLING_CELLS),
+        is_unequal & rounds_to.all(axis=1) & (is_telling.sum(axis=1) >= TELLING_CELLS),
         is_noisy.sum(axis=1) >= TELLING_CELLS,
     )
 

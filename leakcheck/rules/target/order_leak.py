@@ -35,7 +35,9 @@ def order_leak(data: Dataset, *, min_score: float = 0.3, alpha: float = 0.001) -
     """
     target, problem, rows = target_of(data), problem_of(data), fitting_sample(data)
     orders = {each.key.spec: (each.key.columns, _in_order(each.key.values(rows))) for each in identifiers(data)}
-    for name, (columns, values) in (orders | {"": ((), rows[ROW])}).items():
+    if not data.columns.image:  # a listing of class folders is sorted by nature
+        orders[""] = ((), rows[ROW])
+    for name, (columns, values) in orders.items():
         skill = trend_skill(problem, values)
         if skill.score >= min_score and skill.p_value < alpha:
             ends = rows[ROW].gather([values.arg_min() or 0, values.arg_max() or 0])

@@ -16,6 +16,7 @@ from leakcheck.evidence.sums import summing_pairs
 from leakcheck.results.finding import Finding, Severity
 from leakcheck.rules.definition import rule
 from leakcheck.rules.target.describing import proxy_finding
+from leakcheck.rules.target.proxy_sets import proxy_sets
 from leakcheck.wording import counted, percent
 
 MOST_SUSPECTS = 3
@@ -47,7 +48,8 @@ def target_proxy(
     column determines it but is mostly blank; if it only shares the target's order, as two rising series do; if being
     filled or blank all but settles the outcome; if it is the target in bands, or with classes merged; or if its score
     reaches `min-score` and the other columns leave `min-lead` times as much error. Each must be significant at `alpha`
-    for all columns together.
+    for all columns together. `verify` also tries sets of two and three columns: their values together, and their sums,
+    differences, products and ratios.
 
     An honest but strong feature can get the warning too. A column that is recorded too late but predicts only
     moderately cannot be told from an honest one.
@@ -69,6 +71,8 @@ def target_proxy(
                 f"the other features, {percent(rest)} at best."
             )
             yield proxy_finding(data, [name], Severity.WARNING, message, "strong", score=skill.score, next_best=rest)
+            told.add(name)
+    yield from proxy_sets(data, told, min_score, min_lead, alpha)
 
 
 def _determining(data: Dataset, skills: Mapping[str, Skill], alpha: float) -> Iterator[Finding]:
