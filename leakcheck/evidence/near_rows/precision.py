@@ -38,8 +38,9 @@ def _is_coarser(coarse: Floats, fine: Floats) -> Precision:
     rounds_to = np.abs(coarse - fine) <= 0.5000001 * 10.0**-places
     # One decimal fewer is often just a last digit of zero.
     is_shorter = decimals(fine) - places >= np.where(rounds_to, 1, 2)
-    is_unequal = (is_equal | is_shorter & ~is_quotient).all(axis=1)
-    is_noisy = is_telling & ~is_quotient & (_digits(coarse) <= RECORDED_DIGITS) & (_digits(fine) >= COMPUTED_DIGITS)
+    is_recorded = _digits(coarse) <= RECORDED_DIGITS
+    is_unequal = (is_equal | is_recorded & is_shorter & ~is_quotient).all(axis=1)
+    is_noisy = is_telling & ~is_quotient & is_recorded & (_digits(fine) >= COMPUTED_DIGITS)
     return Precision(
         is_unequal,
         is_unequal & rounds_to.all(axis=1) & (is_telling.sum(axis=1) >= TELLING_CELLS),
