@@ -1,6 +1,9 @@
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
+# Hypothesis mixes in constants from whatever modules are loaded, so examples would change with the order of the tests.
+providers._get_local_constants = lambda: providers._local_constants
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=25, suppress_health_check=list(HealthCheck)
 )

@@ -28,10 +28,10 @@ def ahead(items: Iterator[Item]) -> Iterator[Item]:
     with ThreadPoolExecutor(1) as pool:
         context = copy_context()  # so that progress is still heard
 
-        def start_next() -> Future[list[Item]]:
-            return pool.submit(context.run, list, islice(items, 1))
+        def take_one() -> list[Item]:
+            return context.run(lambda: list(islice(items, 1)))
 
-        coming = start_next()
+        coming = pool.submit(take_one)
         while made := coming.result():
-            coming = start_next()
+            coming = pool.submit(take_one)
             yield made.pop()

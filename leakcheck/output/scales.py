@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from leakcheck.results.chart import AxisKind
 
 MARGIN = 0.04
+SMALLEST, LARGEST = 1e-290, 1e300  # within which the arithmetic of an axis is safe
 DAY = 86_400e6
 EPOCH = datetime(1970, 1, 1)
 
@@ -21,11 +22,11 @@ class Scale:
 
     @classmethod
     def around(cls, kind: AxisKind, values: Iterable[float], *, from_zero: bool = False) -> "Scale":
-        known = [value for value in values if math.isfinite(value)] or [0.0]
+        known = [min(max(value, -LARGEST), LARGEST) for value in values if math.isfinite(value)] or [0.0]
         low, high = min(known), max(known)
         if from_zero:
             low, high = min(low, 0), max(high, 0)
-        margin = (high - low) * MARGIN or abs(high) * MARGIN or 1
+        margin = max((high - low) * MARGIN or abs(high) * MARGIN or 1, abs(high) * 1e-12, SMALLEST)
         return cls(
             kind,
             low if from_zero and not low else low - margin,

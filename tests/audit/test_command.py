@@ -35,7 +35,8 @@ def test_a_plain_audit_imports_no_slow_library(write):
     assert not imported & {"pandas", "scipy", "sklearn", "pyarrow", "jinja2", "networkx"}
 
 
-def test_the_text_gives_the_verdict_an_example_the_fix_and_the_rest(write):
+def test_the_text_gives_the_verdict_an_example_the_fix_and_the_rest(write, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "120")
     write("d.csv", LEAKY)
     result = run("audit", "d.csv", "--group", "author", "--select", "group-overlap,bad-assignment,temporal-gap")
     assert result.exit_code == 1

@@ -40,7 +40,7 @@ def test_the_size_is_close_to_the_exact_distance():
     (finding,) = found(table)
     exact = ks_2samp(*(table.filter(split=name)["x0"] for name in ("train", "test"))).statistic
     assert exact - 0.03 < finding.details["size"] <= exact
-    assert [sum(each.y) for each in finding.charts[0].series] == pytest.approx([1, 1])
+    assert [sum(each.y) for each in finding.charts[0].series] == pytest.approx([1, 1], abs=0.011)  # less the far tails
 
 
 @pytest.mark.parametrize("options", [{"group": "who"}, {}], ids=["declared", "undeclared"])

@@ -52,6 +52,8 @@ class RowReader:
             return False
         if separator == "\t":
             return True
+        if sum(line.count('"') for line in lines) > 2:  # a writer that quotes as it should
+            return False
         rows = [self._split(line.replace('"', "")) for line in lines if line.strip()]
         # Prose has a space after its commas, and seldom has numbers where the row has.
         shapes = ({(is_numeral(cell), cell[0] == " ") for cell in column if cell} for column in zip(*rows, strict=True))

@@ -44,7 +44,7 @@ class Families:
 
     def __init__(self, cells: int) -> None:
         self.seekers = self.targets = np.ones(cells, bool)
-        self._family = np.arange(cells, dtype=np.int32)
+        self._family: Ints = np.arange(cells, dtype=np.int32)
 
     def is_wanted(self, left: Ints, right: Ints) -> Mask:
         return np.asarray(self._family.take(left) != self._family.take(right))
