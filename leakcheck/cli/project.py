@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
@@ -30,15 +31,18 @@ def take_configuration(options: dict[str, Any]) -> Configuration | None:
     return None if is_refused else find(path)
 
 
-def _spare_the_collector() -> None:
-    """Importing makes many objects and no garbage, and a process that ends needs no tidying: a tenth of a small run."""
+def _tune_process() -> None:
+    """Settings that suit a process of our own, and so are not made when leakcheck is used as a library."""
+    # Importing makes many objects and no garbage, and a process that ends needs no tidying.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # NumPy's idle threads would spin on a core that reading needs.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
 
 
 def check_and_deliver(paths: Sequence[str], kinds: Sequence[Kind], options: dict[str, Any]) -> NoReturn:
     """Check the paths as the first kind. With no paths, run the configured checks of all these kinds."""
-    _spare_the_collector()
+    _tune_process()
     from leakcheck.project import running
 
     configuration = take_configuration(options)

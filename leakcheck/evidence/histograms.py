@@ -38,6 +38,15 @@ class Bins:
             return f"≤ {self.cuts[position]:.4g}" if position < len(self.cuts) else f"> {self.cuts[-1]:.4g}"
         return shown(self.levels[position]) if self.levels is not None and position < len(self.levels) else "(other)"
 
+    def count(self, chunk: pl.DataFrame) -> Ints:
+        """The rows in each bin. For numbers, that takes half the time of assigning them."""
+        if self.cuts is None:
+            return np.bincount(self.assign(chunk), minlength=len(self))
+        values = chunk.get_column(self.name)
+        numbers = values.to_physical().to_numpy()
+        below = [np.count_nonzero(numbers <= cut) for cut in self.cuts]
+        return np.diff([0, *below, values.count(), len(values)])
+
     def assign(self, chunk: pl.DataFrame) -> Ints:
         values = chunk.get_column(self.name)
         if self.cuts is not None:
@@ -89,8 +98,12 @@ def bins_of(sampled: pl.Series, as_levels: bool, spellings: Mapping[str, str]) -
 
 
 def _count(bins: Sequence[Bins], parts: int, chunk: pl.DataFrame) -> list[Ints]:
-    part = chunk[PART].to_numpy().astype(np.intp)
-    return [
-        np.bincount(part * len(each) + each.assign(chunk), minlength=parts * len(each)).reshape(parts, -1)
-        for each in bins
-    ]
+    part = chunk[PART].to_numpy()
+    if (part != part[0]).any():
+        wide = part.astype(np.intp)
+        return [
+            np.bincount(wide * len(each) + each.assign(chunk), minlength=parts * len(each)).reshape(parts, -1)
+            for each in bins
+        ]
+    is_own_part = np.arange(parts) == part[0]
+    return [np.outer(is_own_part, each.count(chunk)) for each in bins]

@@ -21,6 +21,7 @@ ID_WORDS = {"id", "idx", "index", "uid", "uuid", "guid", "rowid", "rownames", "r
 RANDOM_TOKEN = r"(?i)^\{?([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{24,})\}?$"
 NEARLY_ALL = 0.9
 MOST_SHAPES = 3
+MOST_STACKED = 10  # files that each count from the start, as `split` writes them into one
 LONG_NUMBER = 500_000
 FEWEST_ROWS = 20  # fewer whole numbers are easily distinct and close together by accident
 
@@ -142,14 +143,23 @@ def _restarts(data: Dataset, key: Key) -> bool:
     if len(key.columns) > 1 or key.pattern:
         return False
     number = pl.col(key.spec).cast(pl.Float64, strict=False)
-    if sample(data).select(number.is_null().any()).item():
+    glance = sample(data).select(number).to_series()
+    if glance.has_nulls() or (glance > _highest_restarting(data)).any():
         return False
     numbers = data.table.gather(key.columns, number).to_numpy()
     if np.count_nonzero(numbers <= 1) < 2:
         return False
-    return any(
+    starts = numbers[np.append(0, np.flatnonzero(np.diff(numbers) != 1) + 1)]
+    are_files_stacked = len(data) >= FEWEST_ROWS and 1 < len(starts) <= MOST_STACKED and np.isin(starts, (0, 1)).all()
+    return bool(are_files_stacked) or any(
         len(blocks) > 1 and all(_counts_from_start(numbers[rows]) for rows in blocks) for blocks in _blocks(data)
     )
+
+
+def _highest_restarting(data: Dataset) -> float:
+    """A counter that starts again stops short of the number of rows, which spares most IDs a full pass."""
+    smallest = min((size for size in data.assignment.sizes.values() if size), default=0)
+    return len(data) - min(smallest - 1, len(data) / 1000)
 
 
 def _counts_from_start(numbers: Ints) -> bool:

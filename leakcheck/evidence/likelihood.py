@@ -128,5 +128,5 @@ def _unseen_count(column: pl.Series) -> float:
     # The smallest gap shows the measurement's resolution, and the usual gap how many such steps go unused.
     by_resolution = gaps.min() / np.median(gaps)
     # Long decimals can heap too, as a wage divided by hours does. Good and Turing's estimate shows that.
-    by_heaping = 2 * np.count_nonzero(counts == 2) / max(np.count_nonzero(counts == 1), 1)
+    by_heaping = 2 * int(np.sum(counts == 2)) / max(int(np.sum(counts == 1)), 1)
     return float(np.clip(max(by_resolution, by_heaping), 1e-12, 1))

@@ -17,6 +17,7 @@ from leakcheck.data.formats.stored import Stored
 from leakcheck.data.formats.text import HEAD_BYTES, UTF_8, TextFile
 from leakcheck.data.formats.trimming import without_empty_rows, without_footer, without_headers
 from leakcheck.errors import InputError
+from leakcheck.execution.threads import ahead
 from leakcheck.settings import Reading
 from leakcheck.wording import counted
 
@@ -90,7 +91,7 @@ class DelimitedSource(Source):
 
     def _parsed(self, parser: RecordParser, size: int, numbers: Collection[str]) -> Iterator[pl.DataFrame]:
         blocks = _after_lines(self._file.blocks(size), self._layout.skipped_lines)
-        for block, following in pairwise(chain(blocks, [b""])):
+        for block, following in pairwise(chain(ahead(blocks) if numbers else blocks, [b""])):
             for batch in parser.parse(block, not following, numbers):
                 filled = without_empty_rows(batch)
                 kept = without_headers(filled, self._layout.header)

@@ -79,7 +79,7 @@ def rarest(data: Dataset, rows: Ints, most: int) -> Ints:
     likelihood = np.zeros(len(rows), np.float32)
     for known, asked in zip(typical.T, codes.take(rows, axis=0).T >> 3, strict=True):
         likelihood += np.log(np.bincount(known, minlength=32) + 1, dtype=np.float32).take(asked)
-    return rows[pl.Series(likelihood).arg_sort().head(most).to_numpy()]
+    return rows.take(pl.Series(likelihood).arg_sort().head(most).to_numpy())
 
 
 def stretches(

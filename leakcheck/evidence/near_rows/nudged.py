@@ -39,7 +39,7 @@ class _Class:
         is_alike = (found.changed == self.changed) & (found.moved >= self.moved)
         if self.moved < SEVERAL:
             is_alike &= found.is_unequal | (found.moved >= SEVERAL)
-        return is_alike & (found.ratio >= self.ratio) & (found.drift <= self.drift)
+        return np.asarray(is_alike & (found.ratio >= self.ratio) & (found.drift <= self.drift))
 
     def widened(self) -> "_Class":
         return _Class(self.moved, max(self.ratio / SHELL, self.ratio**0.5), self.drift * SHELL, self.changed)
