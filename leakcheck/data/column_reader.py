@@ -124,7 +124,7 @@ class ColumnReader:
 
     def _weigh_month_first(self, raw: pl.Series, parsed: pl.Series) -> None:
         is_text = isinstance(raw.dtype, pl.String | pl.Categorical | pl.Enum)
-        if not is_text or raw.cast(pl.String).str.contains(r"^\s*\d{4}").all():
+        if not is_text or raw.unique().cast(pl.String).str.contains(r"^\s*\d{4}").all():
             return
         rival, misfits = MONTH_FIRST.read(raw)
         if not misfits.is_empty():

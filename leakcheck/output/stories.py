@@ -49,6 +49,8 @@ def _held_out_rows(finding: Finding) -> int:
 def _covers(wider: Finding, narrower: Finding) -> bool:
     if not wider.matches or not narrower.matches or wider.splits != narrower.splits:
         return False
+    if wider.matches.split != narrower.matches.split:
+        return False
     return bool(np.isin(narrower.matches.rows, wider.matches.rows).mean() >= SAME_ROWS)
 
 
