@@ -81,7 +81,7 @@ def _example(example: Example, width: int) -> Iterator[str]:
     for arrow, title, (side, other) in zip(("  --> ", "      "), titles, sides, strict=False):
         gap = "\n        " if is_stacked else " " * (title_width - len(title) + 2)
         yield (style(arrow, fg="blue", bold=True) + title + gap + _cells(side, other, room)).rstrip()
-    similarity = "" if example.similarity is None else f"similarity {example.similarity:.3g}"
+    similarity = "" if example.similarity is None else f"similarity {example.similarity:.4g}"
     if remark := "; ".join(filter(None, [similarity, example.remark])):
         yield _wrapped("      ", remark, width, 6)
 

@@ -58,7 +58,10 @@ def examples_of(data: Dataset, matches: Matches, columns: Sequence[str]) -> tupl
     if first.partners is None:
         return tuple(map(Example, subjects))
     partners = data.excerpts(first.partners, columns, first.partner_split or "")
-    similarities = (
-        [None] * len(first) if first.similarity is None else [round(each, 4) for each in first.similarity.tolist()]
-    )
+    similarities = [None] * len(first) if first.similarity is None else list(map(_rounded, first.similarity.tolist()))
     return tuple(map(Example, subjects, partners, similarities))
+
+
+def _rounded(similarity: float) -> float:
+    """Only what is the same reads as 1."""
+    return min(round(similarity, 4), 0.9999) if similarity < 1 else 1.0
