@@ -71,9 +71,11 @@ def main(count: int = 200_000) -> None:
         path = Path(folder, "texts.csv")
         audit = [LEAKCHECK, "audit", path, "--text", "text"]
         write(path, ordinary, count)
-        ours, theirs = in_turn(audit, [sys.executable, PEERS / "with_rensa.py", path])
-        print(f"{count:,} texts\n{'leakcheck':17} {ours}\n{'with rensa':17} {theirs}")
-        print(f"{'ratio':17} {theirs.seconds / ours.seconds:.2f}x", flush=True)
+        same_check = [*audit, "--select", "duplicate-text"]
+        ours, alone, theirs = in_turn(audit, same_check, [sys.executable, PEERS / "with_rensa.py", path])
+        print(f"{count:,} texts\n{'with rensa':17} {theirs}")
+        for name, cost in (("the same check", alone), ("whole audit", ours)):
+            print(f"{name:17} {cost}, {theirs.seconds / cost.seconds:.2f}x", flush=True)
         for make in (identical, nearly_identical, five_templates):
             write(path, make, count)
             (cost,) = in_turn(audit, turns=1)
