@@ -134,7 +134,9 @@ class GivenSplit(Settings):
 class Scale(Settings):
     """Where the work runs."""
 
-    memory: Any = option("SIZE", "Spill to disk to stay within this, such as 2GB. [default: half of what is free]")
+    memory: Any = option(
+        "SIZE", "Spill to disk if the data would take more than this, such as 2GB. [default: half of what is free]"
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

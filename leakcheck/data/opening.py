@@ -3,7 +3,10 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any
+
+import polars as pl
 
 from leakcheck.data import validation
 from leakcheck.data.conversion import Schema
@@ -21,6 +24,7 @@ from leakcheck.data.splits.loaded import Loaded
 from leakcheck.data.times import clock_of
 from leakcheck.errors import InputError
 from leakcheck.execution.choosing import choose_executor
+from leakcheck.execution.table import Table
 from leakcheck.settings import DataSettings
 from leakcheck.wording import listed
 
@@ -64,7 +68,7 @@ def open_dataset(
         ]
         loaded = Loaded(table, schema.kinds, columns, inputs, origins, settings, split_column, paths, assumptions)
         in_all = set.intersection(*(set(spelling.values()) for spelling in spellings))
-        clock = clock_of(columns.time, schema.kinds) if columns.time else None
+        clock = clock_of(columns.time, schema.kinds, partial(_highest, table)) if columns.time else None
         shared = [name for name in names if name in in_all]
         dataset = Dataset(
             table, schema.kinds, shared, columns, clock, assign(loaded), origins, settings, paths, assumptions
@@ -74,6 +78,10 @@ def open_dataset(
         yield dataset
     finally:
         executor.clear()
+
+
+def _highest(table: Table, name: str) -> float:
+    return max(table.gather([name], pl.col(name).max()).drop_nulls().to_list(), default=0.0)
 
 
 def _is_labelled_pairs(data: Any) -> bool:

@@ -1,7 +1,7 @@
 """Each row's time as one number: microseconds since 1970 for dates, and the value itself for ordinals."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -31,6 +31,7 @@ SPAN_SPELLINGS = {
     "s": "second",
 }
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+CLOCK_LIMITS = {"hour": 24, "minute": 60, "second": 60}
 ORDINAL_BASE = 1000  # year+week and the like: each later part counts below this
 
 
@@ -69,21 +70,20 @@ class Clock:
         )
 
 
-def clock_of(columns: Sequence[str], kinds: Mapping[str, Kind]) -> Clock:
+def clock_of(columns: Sequence[str], kinds: Mapping[str, Kind], highest: Callable[[str], float]) -> Clock:
+    """`highest` gives the greatest value in a column of numbers."""
     first, *rest = columns
     if kinds[first] is Kind.DATE:
         value = pl.col(first).cast(pl.Int64).cast(pl.Float64)
-        for name, unit in zip(rest, ("hour", "minute", "second"), strict=False):
-            value += (
-                _number(name, kinds) * SPANS[unit] if kinds[name] is Kind.NUMBER else _seconds_of_day(name)
-            ) * SECOND
-        return Clock(tuple(columns), value, True)
+        return Clock(tuple(columns), value + _time_of_day(rest, kinds, highest) * SECOND, True)
     if (
         rest
         and kinds[first] is Kind.NUMBER
         and (kinds[rest[0]] is Kind.TEXT or re.search(r"mo?nth|^mon?$", rest[0], re.I))
     ):
-        return Clock(tuple(columns), _calendar(columns, kinds), True)
+        return Clock(
+            tuple(columns), _calendar(columns, kinds) + _time_of_day(columns[3:], kinds, highest) * SECOND, True
+        )
     value = _number(first, kinds)
     for name in rest:
         part = _number(name, kinds)
@@ -96,25 +96,39 @@ def _number(name: str, kinds: Mapping[str, Kind]) -> pl.Expr:
     return pl.when(number.is_finite()).then(number)
 
 
-def _seconds_of_day(name: str) -> pl.Expr:
-    parts = pl.col(name).cast(pl.String).str.extract_groups(r"^(\d{1,2})[:.](\d\d)(?:[:.](\d\d(?:\.\d+)?))?$").struct
+def _time_of_day(columns: Sequence[str], kinds: Mapping[str, Kind], highest: Callable[[str], float]) -> pl.Expr:
+    """In seconds, from an hour, minute and second, or from one column such as 9:30 PM or 2130. Null out of range."""
+    if not columns:
+        return pl.lit(0.0)
+    if kinds[columns[0]] is not Kind.NUMBER:
+        return _written_clock(columns[0])
+    parts = [_number(name, kinds) for name in columns]
+    if len(parts) == 1 and highest(columns[0]) > CLOCK_LIMITS["hour"]:
+        parts = [parts[0] // 100, parts[0] % 100]
+    seconds = pl.lit(0.0)
+    for part, (unit, limit) in zip(parts, CLOCK_LIMITS.items(), strict=False):
+        seconds += pl.when(part.is_between(0, limit)).then(part) * SPANS[unit]
+    return seconds
+
+
+def _written_clock(name: str) -> pl.Expr:
+    pattern = r"(?i)^(\d{1,2})[:.](\d\d)(?:[:.](\d\d(?:\.\d+)?))?(?: ?([ap])m)?$"
+    parts = pl.col(name).cast(pl.String).str.extract_groups(pattern).struct
     hours, minutes, seconds = (parts[position].cast(pl.Float64) for position in range(3))
+    hours = (hours % 12 + 12 * (parts[3].str.to_lowercase() == "p")).fill_null(hours)
     return hours * SPANS["hour"] + minutes * SPANS["minute"] + seconds.fill_null(0)
 
 
 def _calendar(columns: Sequence[str], kinds: Mapping[str, Kind]) -> pl.Expr:
-    """Year, month, and perhaps day, hour, minute and second."""
+    """From a year, a month and perhaps a day."""
     year, month, *rest = (_number(name, kinds) for name in columns)
     if kinds[columns[1]] is Kind.TEXT:
         initials = pl.col(columns[1]).str.to_lowercase().str.head(3)
         month = initials.replace_strict(MONTHS, range(1, 13), default=None, return_dtype=pl.Int64)
     parts = (part.cast(pl.Int64, strict=False) for part in (year, month, rest[0] if rest else pl.lit(1)))
-    value = (
+    return (
         pl.concat_str(parts, separator="-")
         .str.to_datetime("%Y-%m-%d", time_unit="us", strict=False)
         .cast(pl.Int64)
         .cast(pl.Float64)
     )
-    for part, unit in zip(rest[1:], ("hour", "minute", "second"), strict=False):
-        value += part * SPANS[unit] * SECOND
-    return value

@@ -16,6 +16,8 @@ from leakcheck.data.splits.names import is_test
 from leakcheck.errors import InputError
 from leakcheck.execution.table import ROW
 
+YEARS = (1900, 2100)
+
 
 def require_roles_present(columns: Columns, inputs: Sequence[Input], spellings: Sequence[Mapping[str, str]]) -> None:
     for each, spelling in zip(inputs, spellings, strict=True):
@@ -72,6 +74,8 @@ def require_readable_times(data: Dataset, ambiguous_dates: Mapping[str, DateDoub
             raise _unreadable(data, [name], _first_misfit(data, name))
     if data.settings.time_format and not data.clock.is_calendar:
         raise _unreadable(data, data.clock.columns, _first_misfit(data, data.clock.columns[0]))
+    if not data.clock.is_calendar:
+        _refuse_dates_that_sort_wrongly(data, data.clock.columns[0])
     is_lost = pl.col(data.clock.columns[0]).is_not_null() & data.clock.value.is_null()
     is_lost &= pl.all_horizontal(pl.col(data.clock.columns).is_not_null())
     if (lost := data.table.gather(data.clock.columns, pl.col(ROW).filter(is_lost).head(1))).len():
@@ -80,6 +84,34 @@ def require_readable_times(data: Dataset, ambiguous_dates: Mapping[str, DateDoub
         raise InputError(f"--label-end {label_end} and --time must both be dates, or both be numbers")
     if data.settings.gap is not None:
         data.clock.span(data.settings.gap)
+
+
+def _refuse_dates_that_sort_wrongly(data: Dataset, name: str) -> None:
+    """As numbers, 31012024 comes after 01022024, and 2024.9 after 2024.11."""
+    number = pl.col(name)
+    day_first = (
+        (number % 10_000).is_between(*YEARS)
+        & (number // 1e6).is_between(1, 31)
+        & (number // 1e4 % 100).is_between(1, 31)
+    )
+    hundredths = (number % 1 * 100).round()
+    is_late_month = hundredths.is_in([11.0, 12.0])
+    year_and_month = number.is_between(*YEARS) & (is_late_month | ((hundredths % 10 == 0) & (hundredths > 0)))
+
+    def holds(condition: pl.Expr) -> pl.Series:
+        return data.table.gather([name], condition)
+
+    if holds(day_first.all()).all():
+        spellings = "%d%m%Y or %m%d%Y"
+    elif (
+        holds(year_and_month.all()).all() and holds(is_late_month.any()).any() and holds((hundredths > 12).any()).any()
+    ):
+        spellings = "%Y.%m"
+    else:
+        return
+    raise InputError(
+        f"column {name!r} seems to hold dates that do not sort as numbers. Give --time-format {spellings}."
+    )
 
 
 def _reading_matters(data: Dataset, name: str, doubt: DateDoubt) -> bool:

@@ -55,3 +55,32 @@ def test_the_margin_of_error_counts_groups():
     by_group = only(leakcheck.audit(table, group="who", select="small-test-set"), "small-test-set")
     assert (by_row.severity, by_group.severity) == ("note", "warning")
     assert by_group.details == {"margin": pytest.approx(0.98 / 10**0.5), "groups": 10}
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "spelling"), [("31012024", "01022024", "%d%m%Y"), ("2024.9", "2024.11", "%Y.%m")]
+)
+def test_dates_that_sort_wrongly_as_numbers_need_their_format(earlier, later, spelling, write):
+    write("d.csv", f"t,split\n{earlier},train\n{later},test\n")
+    with pytest.raises(leakcheck.InputError, match=spelling):
+        leakcheck.audit("d.csv", time="t")
+    assert leakcheck.audit("d.csv", time="t", time_format=spelling, select="temporal-overlap").passed
+
+
+def test_a_proxy_that_looks_like_a_counter_is_found():
+    y = np.cumsum(np.random.default_rng(0).integers(1, 9, 300))
+    table = pl.DataFrame({"tax": 2 * y, "x": np.sin(y), "y": y, "split": np.where(np.arange(300) % 5, "train", "test")})
+    finding = only(leakcheck.audit(table, target="y", select="target-proxy"), "target-proxy")
+    assert (finding.severity, finding.columns) == ("error", ("tax",))
+
+
+def test_copies_with_another_source_and_date_do_not_pass():
+    random = np.random.default_rng(0)
+    measured = pl.DataFrame(random.normal(size=(240, 10)).round(5))
+    table = pl.concat([measured, measured[:60]]).with_columns(
+        scraped=np.datetime64("2024-01-01", "ms") + random.integers(0, 10**10, 300),
+        source=random.choice(["web", "app", "feed"], 300),
+        split=np.repeat(["train", "test"], [240, 60]),
+    )
+    finding = only(leakcheck.audit(table, select="near-duplicate-rows"), "near-duplicate-rows")
+    assert (finding.severity, finding.rows) == ("warning", 60)

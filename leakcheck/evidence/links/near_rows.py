@@ -14,9 +14,10 @@ from leakcheck.evidence.near_rows.edited import edited_copies
 from leakcheck.evidence.near_rows.interpolated import interpolated_rows
 from leakcheck.evidence.near_rows.nudged import nudged_copies
 from leakcheck.evidence.near_rows.pairs import Pairs
+from leakcheck.evidence.near_rows.redescribed import redescribed_rows
 from leakcheck.evidence.sharing import shared
 
-SEARCHES = (interpolated_rows, edited_copies, nudged_copies)
+SEARCHES = (interpolated_rows, edited_copies, nudged_copies, redescribed_rows)
 
 
 @shared

@@ -51,8 +51,9 @@ def near_duplicate_rows(data: Dataset) -> Iterator[Finding]:
 
     Where very many rows are close, the rarest are tested first, and the rest only if those hold copies; the report
     then says so. Interpolation is first looked for around 128 rows, so it can be missed when under 1% of the rows are
-    synthetic. Not found are jitter as large as the distance between real rows, edits to several cells, and one row
-    jittered so many thousand times that its copies are most of the table.
+    synthetic. Rows that agree on the target and on five or more fine measurements, and differ in other columns such as
+    a source or a date, are a warning. Not found are jitter as large as the distance between real rows, other edits to
+    several cells, and one row jittered so many thousand times that its copies are most of the table.
     """
     disguises = near_copies(data)
     for comparison in data.comparisons:

@@ -9,6 +9,7 @@ from leakcheck.data.schema import Kind
 from leakcheck.evidence.features import features_of_kind, target_of
 from leakcheck.evidence.formulas import is_formula
 from leakcheck.evidence.giveaways import coarsening_p_value, implication
+from leakcheck.evidence.identifiers import identifiers
 from leakcheck.evidence.prediction import Skill, best_skills
 from leakcheck.evidence.problem import problem_of
 from leakcheck.evidence.sample import fitting_sample
@@ -21,6 +22,7 @@ from leakcheck.wording import counted, percent
 
 MOST_SUSPECTS = 3
 FILLED_FOR_ERROR = 0.4
+EXACT_CORRELATION = 1 - 1e-9
 
 
 @rule("target")
@@ -59,7 +61,12 @@ def target_proxy(
     each_alpha = alpha / max(len(names), 1)
     skills = best_skills(problem, columns)
     told: set[str] = set()
-    for finding in chain(_determining(data, skills, each_alpha), _sums(data, told), _hints(data, columns, each_alpha)):
+    for finding in chain(
+        _determining(data, skills, each_alpha),
+        _passing_for_ids(data),
+        _sums(data, told),
+        _hints(data, columns, each_alpha),
+    ):
         if told.isdisjoint(finding.columns):
             told.update(finding.columns)
             yield finding
@@ -87,6 +94,18 @@ def _determining(data: Dataset, skills: Mapping[str, Skill], alpha: float) -> It
             severity = Severity.ERROR if skill.filled_share >= FILLED_FOR_ERROR else Severity.WARNING
             message = f"{name} alone determines {target}{_where(skill)}."
             yield proxy_finding(data, [name], severity, message, "determines", score=skill.score)
+
+
+def _passing_for_ids(data: Dataset) -> Iterator[Finding]:
+    """Distinct whole numbers are set aside as IDs, but the target in other units is no ID."""
+    target, rows = target_of(data), fitting_sample(data)
+    if problem_of(data).classes or data.kinds[target] is not Kind.NUMBER:
+        return
+    for name in (each.key.spec for each in identifiers(data) if each.key != data.columns.id):
+        if data.kinds[name] is Kind.NUMBER and abs(rows.select(pl.corr(name, target)).item() or 0) > EXACT_CORRELATION:
+            yield proxy_finding(
+                data, [name], Severity.ERROR, f"{name} alone determines {target}.", "determines", score=1.0
+            )
 
 
 def _sums(data: Dataset, told: set[str]) -> Iterator[Finding]:
