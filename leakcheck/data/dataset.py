@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 
+from leakcheck.arrays import Floats
 from leakcheck.data.formats.source import LINE
 from leakcheck.data.origins import RowOrigins
 from leakcheck.data.roles import Columns
@@ -48,6 +50,10 @@ class Dataset:
     def assume(self, assumption: str) -> None:
         if assumption not in self.assumptions:
             self.assumptions.append(assumption)
+
+    def numbers(self, name: str) -> Floats:
+        """A column of numbers or dates for every row, with NaN for a blank. Dates are microseconds since 1970."""
+        return self.table.gather([name], pl.col(name).to_physical().cast(pl.Float64)).to_numpy()
 
     def excerpts(self, rows: Iterable[int], columns: Iterable[str], label: str = "") -> list[Excerpt]:
         """Where these rows are, and what they hold in the first few of these columns."""

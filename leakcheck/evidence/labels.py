@@ -92,5 +92,4 @@ def target_values(data: Dataset) -> Floats:
     """Numbers for regression and class numbers for classification, with NaN where there is no label."""
     if is_classification(data):
         return np.where(classes(data).of_row == NONE, np.nan, classes(data).of_row)
-    target = target_of(data)
-    return data.table.gather([target], pl.col(target).to_physical().cast(pl.Float64)).to_numpy()
+    return data.numbers(target_of(data))

@@ -1,7 +1,6 @@
 """When each row happened, and when the held-out period starts."""
 
 import numpy as np
-import polars as pl
 
 from leakcheck.arrays import Floats, Ints
 from leakcheck.data.dataset import Dataset
@@ -30,7 +29,7 @@ def times(data: Dataset) -> Floats:
 @shared
 def label_ends(data: Dataset) -> Floats | None:
     name = data.columns.label_end
-    return data.table.gather([name], pl.col(name).to_physical().cast(pl.Float64)).to_numpy() if name else None
+    return data.numbers(name) if name else None
 
 
 def against_start(data: Dataset, comparison: Comparison, by_series: bool) -> Matches:

@@ -1,8 +1,9 @@
 """Builds the findings that count rows, so that they all read and point alike."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from leakcheck.arrays import Mask
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.splits.assignment import Comparison
 from leakcheck.results.chart import Chart
@@ -50,6 +51,14 @@ def about_rows(
         charts=tuple(charts),
         matches=matches,
     )
+
+
+def in_each_split(data: Dataset, is_chosen: Mask) -> Iterator[Matches]:
+    """The chosen rows of every split that has any."""
+    for split in data.assignment.splits if is_chosen.any() else ():
+        rows = data.assignment.rows_of(split)
+        if matches := Matches(split, rows[is_chosen[rows]]):
+            yield matches
 
 
 def examples_of(data: Dataset, matches: Matches, columns: Sequence[str]) -> tuple[Example, ...]:

@@ -7,8 +7,8 @@ import numpy as np
 from leakcheck.arrays import Mask
 from leakcheck.data.dataset import Dataset
 from leakcheck.errors import InputError
-from leakcheck.results.finding import Finding, Matches, Severity
-from leakcheck.rules.findings import about_rows
+from leakcheck.results.finding import Finding, Severity
+from leakcheck.rules.findings import about_rows, in_each_split
 
 
 def unchecked_rows(
@@ -20,10 +20,8 @@ def unchecked_rows(
     severity: Severity = Severity.WARNING,
 ) -> Iterator[Finding]:
     """A finding for each split with such rows. `predicate` is written as for `about_rows`."""
-    for split in data.assignment.splits if is_unchecked.any() else ():
-        rows = data.assignment.rows_of(split)
-        if len(rows := rows[is_unchecked[rows]]):
-            yield about_rows(data, None, Matches(split, rows), severity, predicate, fix, columns=columns)
+    for matches in in_each_split(data, is_unchecked):
+        yield about_rows(data, None, matches, severity, predicate, fix, columns=columns)
 
 
 def require_some_checked(data: Dataset, is_unchecked: Mask, lack: str, fix: str, columns: Sequence[str]) -> None:

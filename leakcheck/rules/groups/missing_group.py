@@ -8,9 +8,9 @@ from leakcheck.errors import NotChecked
 from leakcheck.evidence.links.keyed import entity_nodes
 from leakcheck.evidence.links.link import NONE
 from leakcheck.evidence.timeline import label_ends, times
-from leakcheck.results.finding import Finding, Matches, Severity
+from leakcheck.results.finding import Finding, Severity
 from leakcheck.rules.definition import rule
-from leakcheck.rules.findings import about_rows
+from leakcheck.rules.findings import about_rows, in_each_split
 
 
 @rule("groups")
@@ -36,18 +36,7 @@ def missing_group(data: Dataset) -> Iterator[Finding]:
     if not blanks:
         raise NotChecked("no --group or --time given")
     for name, columns, is_blank in blanks:
-        for split in data.assignment.splits if is_blank.any() else ():
-            rows = data.assignment.rows_of(split)
-            if (matches := Matches(split, rows[is_blank[rows]])) and not (
-                name == data.columns.label_end and is_test(split)
-            ):
-                predicate = f"has|have no {name}, so a leak there would go unseen."
-                yield about_rows(
-                    data,
-                    None,
-                    matches,
-                    Severity.WARNING,
-                    predicate,
-                    f"Fill in {name}, or drop these rows.",
-                    columns=columns,
-                )
+        predicate, fix = f"has|have no {name}, so a leak there would go unseen.", f"Fill in {name}, or drop these rows."
+        for matches in in_each_split(data, is_blank):
+            if not (name == data.columns.label_end and is_test(matches.split)):
+                yield about_rows(data, None, matches, Severity.WARNING, predicate, fix, columns=columns)

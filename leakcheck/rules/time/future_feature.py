@@ -1,16 +1,13 @@
 from collections.abc import Iterator
 
-import numpy as np
-import polars as pl
-
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.schema import Kind
 from leakcheck.errors import NotChecked
 from leakcheck.evidence.features import features_of_kind
 from leakcheck.evidence.timeline import clock_of, times
-from leakcheck.results.finding import Finding, Matches, Severity
+from leakcheck.results.finding import Finding, Severity
 from leakcheck.rules.definition import rule
-from leakcheck.rules.findings import about_rows
+from leakcheck.rules.findings import about_rows, in_each_split
 
 DAY = 86_400e6
 
@@ -36,20 +33,19 @@ def future_feature(data: Dataset) -> Iterator[Finding]:
     clock = clock_of(data)
     if not clock.is_calendar:
         raise NotChecked("the time is not a date")
-    for name in features_of_kind(data, Kind.DATE):
-        time = times(data)
-        precision = DAY if not (time % DAY > 0).any() else 1
-        is_later = data.table.gather([name], pl.col(name).to_physical().cast(pl.Float64)).to_numpy() >= time + precision
-        for split in data.assignment.splits if np.any(is_later) else ():
-            rows = data.assignment.rows_of(split)
-            if matches := Matches(split, rows[is_later[rows]]):
-                yield about_rows(
-                    data,
-                    None,
-                    matches,
-                    Severity.WARNING,
-                    f"has|have a {name} later than the row's {'+'.join(clock.columns)}.",
-                    f"Unless {name} is known in advance, leave it out of the model.",
-                    columns=[name],
-                    shown=[*clock.columns, name],
-                )
+    if not (names := features_of_kind(data, Kind.DATE)):
+        return
+    time = times(data)
+    later_from = time + (1 if (time % DAY > 0).any() else DAY)
+    for name in names:
+        for matches in in_each_split(data, data.numbers(name) >= later_from):
+            yield about_rows(
+                data,
+                None,
+                matches,
+                Severity.WARNING,
+                f"has|have a {name} later than the row's {'+'.join(clock.columns)}.",
+                f"Unless {name} is known in advance, leave it out of the model.",
+                columns=[name],
+                shown=[*clock.columns, name],
+            )
