@@ -15,6 +15,7 @@ lint: $(VENV)/.developing
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 # The example data, the sample reports and the rule catalogue.
 generated: $(VENV)/.developing

@@ -4,8 +4,8 @@ from os import PathLike
 from typing import Any, Self
 
 from leakcheck.errors import unknown
+from leakcheck.files import write_text
 from leakcheck.output import as_json, rows, terminal
-from leakcheck.output.files import write_text
 from leakcheck.output.verdict import verdict_of
 from leakcheck.results import redaction
 from leakcheck.results.outcome import Outcome

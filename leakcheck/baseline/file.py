@@ -10,7 +10,7 @@ import numpy as np
 
 from leakcheck.baseline.fingerprints import SIZE, Fingerprints
 from leakcheck.errors import InputError
-from leakcheck.output.files import write_text
+from leakcheck.files import write_text
 from leakcheck.results.finding import Severity
 
 FORMAT_KEY, FORMAT = "leakcheck-baseline", 1

@@ -12,7 +12,7 @@ import polars as pl
 from leakcheck.baseline.fingerprints import Fingerprints, of_rows, of_texts
 from leakcheck.data.dataset import Dataset
 from leakcheck.evidence.identifiers import identifiers
-from leakcheck.project.paths import moved
+from leakcheck.paths import moved
 from leakcheck.results.finding import Example, Finding, Matches
 from leakcheck.results.outcome import Origins
 from leakcheck.rules.findings import examples_of

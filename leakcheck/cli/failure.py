@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from leakcheck.errors import InputError
-from leakcheck.output.files import system_error
+from leakcheck.files import system_error
 from leakcheck.wording import printable
 
 ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]

@@ -1,5 +1,6 @@
 """Finds the user's line behind a call."""
 
+import os
 import sysconfig
 from functools import cache
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from leakcheck.guarding.observations import Line
 
 OWN_FOLDER = str(Path(__file__).parent)
-LIBRARY_FOLDERS = (OWN_FOLDER, sysconfig.get_path("stdlib"), "<frozen")
+LIBRARY_FOLDERS = (f"{Path(OWN_FOLDER).parent}{os.sep}", sysconfig.get_path("stdlib"), "<frozen")
 PACKAGE_FOLDERS = {"site-packages", "dist-packages"}
 FOLD_RUNNERS = ("sklearn/model_selection/_validation.py", "sklearn/model_selection/_search.py")
 

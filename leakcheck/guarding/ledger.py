@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from leakcheck.guarding.bags import Bag
+from leakcheck.bags import Bag
 from leakcheck.guarding.estimators import Learning
-from leakcheck.guarding.fingerprints import MANY_ROWS, Table, table_of
 from leakcheck.guarding.lineage import Fit, Rows, Trace
 from leakcheck.guarding.observations import Line
 from leakcheck.guarding.outputs import Output
 from leakcheck.guarding.tracing import Tracer
+from leakcheck.row_hashes import MANY_ROWS, Table, table_of
 
 STAMPED_ROWS = 100
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from leakcheck.arrays import Ints, Mask
-from leakcheck.guarding.bags import Bag
+from leakcheck.bags import Bag
 from leakcheck.guarding.estimators import Learning
 from leakcheck.guarding.observations import Line
 

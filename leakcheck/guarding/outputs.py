@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from leakcheck.arrays import Ints
-from leakcheck.guarding.bags import Bag
-from leakcheck.guarding.fingerprints import MISSING, Table, spread
+from leakcheck.bags import Bag
 from leakcheck.guarding.lineage import Rows
+from leakcheck.row_hashes import MISSING, Table, spread
 
 KEPT_COLUMNS = 8
 GLANCE = 16  # rows that are looked up before all of them are

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from leakcheck.arrays import Mask
-from leakcheck.guarding.bags import Bag
-from leakcheck.guarding.fingerprints import Table
+from leakcheck.bags import Bag
 from leakcheck.guarding.lineage import Fit, Rows
+from leakcheck.row_hashes import Table
 
 SIZEABLE_SHARE = 0.2
 NEARLY_ALL = 0.9

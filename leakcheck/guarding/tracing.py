@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from leakcheck.guarding.fingerprints import Table
 from leakcheck.guarding.lineage import Rows, signature
 from leakcheck.guarding.outputs import Output
+from leakcheck.row_hashes import Table
 
 MOST_BATCHES = 1024
 MOST_OUTPUTS = 48

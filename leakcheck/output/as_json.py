@@ -10,9 +10,7 @@ import numpy as np
 
 from leakcheck.results.finding import Example, Excerpt, Finding
 from leakcheck.results.outcome import Outcome
-from leakcheck.version import __version__
-
-SCHEMA = 1
+from leakcheck.version import JSON_SCHEMA, __version__
 
 
 def render(outcomes: Sequence[Outcome]) -> str:
@@ -29,12 +27,19 @@ def _together(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     found = {each["rule"] for each in merged["findings"] + merged["accepted"]}
     passed = dict.fromkeys(rule for outcome in outcomes for rule in outcome.passed if rule not in found)
     is_ok = all(outcome.ok for outcome in outcomes)
-    return {"schema": SCHEMA, "version": __version__, "ok": is_ok, **merged, "passed": list(passed), "checks": reports}
+    return {
+        "schema": JSON_SCHEMA,
+        "version": __version__,
+        "ok": is_ok,
+        **merged,
+        "passed": list(passed),
+        "checks": reports,
+    }
 
 
 def to_dict(outcome: Outcome) -> dict[str, Any]:
     report = {
-        "schema": SCHEMA,
+        "schema": JSON_SCHEMA,
         "version": __version__,
         "ok": outcome.ok,
         "could_not_check": outcome.obstacle,

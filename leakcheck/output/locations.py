@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from leakcheck.project.paths import relative, repository_root
+from leakcheck.paths import relative, repository_root
 from leakcheck.results.finding import Finding, Place
 from leakcheck.results.outcome import Outcome
 from leakcheck.wording import printable

@@ -4,7 +4,7 @@ from os import PathLike
 
 import polars as pl
 
-from leakcheck.output.files import atomically, protect
+from leakcheck.files import atomically, protect
 from leakcheck.results.finding import Matches
 from leakcheck.results.outcome import Origins, Outcome
 

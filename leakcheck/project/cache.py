@@ -5,8 +5,8 @@ from contextlib import suppress
 from hashlib import file_digest, sha256
 from pathlib import Path
 
+from leakcheck.paths import files_in, is_address, matches_of
 from leakcheck.project.check import Check
-from leakcheck.project.paths import files_in, is_address, matches_of
 from leakcheck.version import __version__
 
 FOLDER = ".leakcheck_cache"

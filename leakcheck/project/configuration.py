@@ -8,8 +8,8 @@ from typing import Any
 
 from leakcheck.errors import InputError, unknown
 from leakcheck.logs.settings import LogSettings
+from leakcheck.paths import is_address, moved, parted, relative, title_of
 from leakcheck.project.check import KINDS, Check, Kind, Options, is_path, merged, several
-from leakcheck.project.paths import is_address, moved, parted, relative, title_of
 from leakcheck.settings import AuditSettings, OutputSettings, Settings, checked
 
 OWN_FILE, PYPROJECT = "leakcheck.toml", "pyproject.toml"

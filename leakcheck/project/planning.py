@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from leakcheck.errors import InputError, unknown
+from leakcheck.paths import matches_of, title_of
 from leakcheck.project.check import Check, Kind, only
 from leakcheck.project.configuration import OWN_FILE, PYPROJECT, Configuration
-from leakcheck.project.paths import matches_of, title_of
 from leakcheck.settings import Choice, OutputSettings
 
 

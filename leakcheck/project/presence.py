@@ -8,8 +8,8 @@ from pathlib import Path
 
 from leakcheck.data.splits.names import split_of_path
 from leakcheck.errors import InputError
+from leakcheck.paths import files_in, is_address, matches_of, parted, relative
 from leakcheck.project.check import DATASET, Check
-from leakcheck.project.paths import files_in, is_address, matches_of, parted, relative
 
 LFS_START, LFS_MOST_BYTES = b"version https://git-lfs.github.com/spec/", 1024
 DVC_SUFFIX = ".dvc"

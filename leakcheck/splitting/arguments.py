@@ -11,9 +11,9 @@ from leakcheck.data.dataset import Dataset
 from leakcheck.data.formats.frames import object_source
 from leakcheck.data.opening import open_dataset
 from leakcheck.errors import InputError
-from leakcheck.guarding.fingerprints import table_of
+from leakcheck.row_hashes import table_of
 from leakcheck.settings import DataSettings
-from leakcheck.splitting.api import unsplit
+from leakcheck.splitting.old_split import unsplit
 from leakcheck.wording import counted
 
 WIDEST_ARRAY = 2_000

@@ -10,11 +10,11 @@ from leakcheck.arrays import Mask
 from leakcheck.data.dataset import Dataset
 from leakcheck.evidence.links.keyed import entity_nodes
 from leakcheck.evidence.links.link import NONE
-from leakcheck.output.as_json import SCHEMA
 from leakcheck.splitting.explaining import reason
 from leakcheck.splitting.plan import Plan
 from leakcheck.splitting.sizes import NOWHERE, ONE_POINT, class_miss, size_miss, sizes_of
 from leakcheck.splitting.ties import units_of
+from leakcheck.version import JSON_SCHEMA
 from leakcheck.wording import agreeing, counted, listed, percent, printable
 
 
@@ -33,7 +33,7 @@ class Summary:
     audit: str  # the command that checks the output
 
     def to_dict(self) -> dict[str, Any]:
-        return {"schema": SCHEMA, **asdict(self)}
+        return {"schema": JSON_SCHEMA, **asdict(self)}
 
     def __str__(self) -> str:
         kept, width = self.rows - self.dropped, max(map(len, [*self.splits, "dropped"]))

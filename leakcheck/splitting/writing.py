@@ -11,7 +11,7 @@ from polars.io.plugins import register_io_source
 
 from leakcheck.data.formats.json_lines import JsonLinesSource
 from leakcheck.errors import InputError
-from leakcheck.output.files import atomically
+from leakcheck.files import atomically
 from leakcheck.splitting.labelled import LabelledRows
 from leakcheck.wording import listed
 

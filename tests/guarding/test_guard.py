@@ -20,8 +20,8 @@ from sklearn.svm import LinearSVC
 from sklearn.utils import _param_validation
 
 import leakcheck
+from leakcheck.api.guard import LeakError, LeakWarning
 from leakcheck.guarding import budget, ledger
-from leakcheck.guarding.session import LeakError, LeakWarning
 
 X, y = make_classification(100, 5, random_state=0)
 

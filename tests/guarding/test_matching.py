@@ -14,8 +14,8 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.preprocessing import MaxAbsScaler
 
 import leakcheck
-from leakcheck.guarding.bags import Bag
-from leakcheck.guarding.fingerprints import table_of
+from leakcheck.bags import Bag
+from leakcheck.row_hashes import table_of
 
 KEYS = st.lists(st.integers(0, 5), min_size=1, max_size=20)
 ROWS = st.lists(st.tuples(*[st.sampled_from([0.0, 1.0, -2.5, 1e9])] * 3), min_size=1, max_size=12)

@@ -14,8 +14,8 @@ import click
 )
 def rules(form: str, folder: Path | None) -> None:
     """List the rules."""
+    from leakcheck.files import write_text
     from leakcheck.output.catalogue import pages
-    from leakcheck.output.files import write_text
     from leakcheck.rules.registry import all_rules
 
     known = all_rules().values()

@@ -82,7 +82,7 @@ def run(script: str, arguments: tuple[str, ...], **options: Any) -> None:
     leakcheck run train.py --epochs 5 --format json
     leakcheck run --html report.html train.py -- --format csv
     """
-    from leakcheck.guarding.script import check_script
+    from leakcheck.api.script import check_script
 
     outputs = Outputs.take(options)
     report = check_script(script, arguments, Choice.of(given(options)), keep_stdout=outputs.format != "text")

@@ -28,7 +28,7 @@ def split(data: tuple[str, ...], output: str, style: str, redact: bool, **option
     leakcheck split data.csv --time date --gap 7d --folds 5 -o folds.parquet
     leakcheck split train.csv test.csv --repair -o repaired.csv
     """
-    from leakcheck.splitting import api
+    from leakcheck.api import split as api
 
     guard_errors(OutputSettings(redact=redact))
     with showing_progress():

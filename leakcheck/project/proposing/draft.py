@@ -7,7 +7,7 @@ from pathlib import Path
 
 from leakcheck.data.opening import open_dataset
 from leakcheck.errors import InputError
-from leakcheck.output.files import atomically
+from leakcheck.files import atomically
 from leakcheck.progress import announce
 from leakcheck.project.check import DATASET, Check
 from leakcheck.project.configuration import OWN_FILE, PYPROJECT, find

@@ -16,7 +16,7 @@ from leakcheck.discovery import instances_in
 from leakcheck.errors import InputError
 from leakcheck.logs.readers.reader import Reader
 from leakcheck.logs.sources import NEVER_LOGS
-from leakcheck.project.paths import matches_of
+from leakcheck.paths import matches_of
 from leakcheck.settings import Reading
 
 NOT_THE_PROJECTS = {*NEVER_LOGS, "tests", "build", "dist"}

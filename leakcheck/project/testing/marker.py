@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from leakcheck.guarding.session import Guard, LeakWarning, guard
+from leakcheck.api.guard import Guard, LeakWarning, guard
 from leakcheck.project.testing.fixture import require_ok, shown
 from leakcheck.report import Report
 from leakcheck.results.finding import Severity

@@ -12,11 +12,11 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.model_selection import BaseCrossValidator
 
+from leakcheck.api.split import warn_of_drops
 from leakcheck.arrays import Ints, Mask
 from leakcheck.errors import InputError
 from leakcheck.rules.registry import rule_named
 from leakcheck.settings import Roles
-from leakcheck.splitting.api import warn_of_drops
 from leakcheck.splitting.arguments import open_arguments
 from leakcheck.splitting.checking import checked
 from leakcheck.splitting.constraints import Timeline, timeline_of

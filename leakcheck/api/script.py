@@ -34,7 +34,7 @@ def check_script(script: str, arguments: Sequence[str], choice: Choice, *, keep_
             status = _wait(child)
         is_saved = results.exists()
         observations = pickle.loads(results.read_bytes()) if is_saved else Observations()
-    from leakcheck.guarding.reporting import report_on
+    from leakcheck.api.run_report import report_on
 
     failure = _failure(script, status, is_saved)
     repeat = shlex.join(["leakcheck", "run", script, *arguments])

@@ -8,22 +8,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.formats.source import Source
 from leakcheck.data.opening import ARRAY_ROLES, open_dataset
-from leakcheck.data.splits.assignment import Assignment, of_labels
-from leakcheck.data.splits.finding import find_assignment, split_columns
+from leakcheck.data.splits.assignment import Assignment
 from leakcheck.data.splits.loaded import Loaded
-from leakcheck.data.splits.names import TRAIN
-from leakcheck.errors import InputError
-from leakcheck.output.files import protect
+from leakcheck.files import protect
 from leakcheck.settings import Roles
 from leakcheck.splitting.checking import checked
 from leakcheck.splitting.explaining import described
 from leakcheck.splitting.frames import like_given
 from leakcheck.splitting.labelled import LabelledRows
+from leakcheck.splitting.old_split import old_split
 from leakcheck.splitting.plan import Plan
 from leakcheck.splitting.planning import solved
 from leakcheck.splitting.repairing import repaired
@@ -47,7 +43,12 @@ def split(data: Any, output: str | os.PathLike[str] | None = None, **options: An
     if path:
         require_writable(path, settings.force)
     sources: list[Source] = []
-    with open_dataset(data, settings, partial(_old_split, settings, sources)) as dataset:
+
+    def assign(loaded: Loaded) -> Assignment:
+        sources.extend(each.source for each in loaded.inputs)  # the output is copied from these
+        return old_split(loaded, settings)
+
+    with open_dataset(data, settings, assign) as dataset:
         solve = partial(repaired, dataset) if settings.repair else partial(solved, shares=shares, seed=settings.seed)
         plan = checked(dataset, solve)
         if path is None:
@@ -64,24 +65,6 @@ def warn_of_drops(plan: Plan, stacklevel: int) -> None:
     if dropped := sum(plan.dropped.values()):
         total = counted(len(plan.split_of_row), "row")
         warnings.warn(f"leakcheck dropped {dropped:,} of {total}: {described(plan.dropped)}.", stacklevel=stacklevel)
-
-
-def unsplit(loaded: Loaded) -> Assignment:
-    assignment = of_labels("simulated", np.zeros(len(loaded.table), np.uint8), [[TRAIN]], forward=False)
-    assignment.columns = split_columns(loaded)
-    return assignment
-
-
-def _old_split(settings: SplitSettings, sources: list[Source], loaded: Loaded) -> Assignment:
-    """The split that the data has, which shows which columns to compare. A new split can do without it."""
-    sources += [each.source for each in loaded.inputs]
-    try:
-        assignment = find_assignment(loaded)
-    except InputError:
-        if settings.repair or settings.split is not None or settings.split_file:
-            raise
-        return unsplit(loaded)
-    return unsplit(loaded) if assignment.source == "simulated" else assignment
 
 
 def _array_columns(settings: SplitSettings, data: Dataset) -> list[str]:

@@ -52,7 +52,7 @@ class Guard:
         __tracebackhide__ = True
         assert self._watcher is not None
         observations, self._watcher = self._watcher.stop(), None
-        from leakcheck.guarding.reporting import report_on
+        from leakcheck.api.run_report import report_on
 
         has_failed = error is not None and not (isinstance(error, SystemExit) and not error.code)
         failure = f"the block raised {type(error).__name__}" if has_failed else ""

@@ -1,0 +1,1 @@
+"""The functions and classes that users call. Each takes its input through the layers below."""
