@@ -13,22 +13,20 @@ import numpy as np
 from sklearn.model_selection import BaseCrossValidator
 
 from leakcheck.api.split import warn_of_drops
-from leakcheck.arrays import Ints, Mask
+from leakcheck.arrays import Ints
 from leakcheck.errors import InputError
 from leakcheck.rules.registry import rule_named
 from leakcheck.settings import Roles
 from leakcheck.splitting.arguments import open_arguments
+from leakcheck.splitting.boundary_folds import folds_of_every_row
 from leakcheck.splitting.checking import checked
 from leakcheck.splitting.constraints import Timeline, timeline_of
-from leakcheck.splitting.plan import Plan
 from leakcheck.splitting.planning import solved
 from leakcheck.splitting.settings import equal_folds
 from leakcheck.splitting.sizes import NOWHERE
-from leakcheck.splitting.ties import reach
 
 Folds = Iterator[tuple[Ints, Ints]]
 Skip = str | Iterable[str]
-MOST_PURGED = 0.25  # of a fold's training rows, for the sake of testing the boundary rows too
 
 
 class _Splitter(BaseCrossValidator):  # type: ignore[misc]
@@ -63,31 +61,13 @@ class LeakFreeKFold(_Splitter):
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Folds:
         with open_arguments(X, self.roles, target=y, group=groups) as data:
             plan = checked(data, partial(solved, shares=equal_folds(self.n_splits), seed=self._seed()), self.skip)
-        masks = _testing_every_row(plan) if plan.dropped else None
+        masks = folds_of_every_row(plan) if plan.dropped else None
         if masks is None:
             warn_of_drops(plan, stacklevel=3)
             folds, is_kept = plan.split_of_row, plan.split_of_row != NOWHERE
-            masks = ((is_kept & (folds != fold), folds == fold) for fold in range(self.n_splits))
+            masks = [(is_kept & (folds != fold), folds == fold) for fold in range(self.n_splits)]
         for train, test in masks:
             yield np.flatnonzero(train), np.flatnonzero(test)
-
-
-def _testing_every_row(plan: Plan) -> Iterator[tuple[Mask, Mask]] | None:
-    """Boundary rows are tested with a fold that they touch, as `cross_val_predict` needs, "
-    "unless that costs too much."""
-    ties, folds, masks = plan.constraints.binding, plan.split_of_row, []
-    is_waiting = folds == NOWHERE
-    if any(tie.links.edges and tie.links.edges.similarity is not None for tie in ties):
-        return None  # such edges need not list every pair, and only the plan as it stands was checked
-    for fold in range(len(plan.names)):
-        joining = is_waiting & (reach(ties, folds == fold) | (fold == len(plan.names) - 1))
-        is_waiting = is_waiting & ~joining
-        test, others = joining | (folds == fold), (folds != fold) & (folds != NOWHERE)
-        train = ~test & ~reach(ties, test)
-        if train.sum() < (1 - MOST_PURGED) * others.sum():
-            return None
-        masks.append((train, test))
-    return iter(masks)
 
 
 class LeakFreeShuffleSplit(_Splitter):
@@ -136,7 +116,7 @@ class PurgedTimeSplit(_Splitter):
         self.time, self.gap, self.label_end = time, gap, label_end
 
     def split(self, X: Any, y: Any = None, groups: Any = None, *, time: Any = None, label_end: Any = None) -> Folds:
-        time = next((each for each in (time, self.time) if each is not None), None)
+        time = self.time if time is None else time
         roles = self.roles | {"gap": self.gap}
         arrays = {
             "time": _own_order(X) if time is None else time,
@@ -160,9 +140,10 @@ class PurgedTimeSplit(_Splitter):
 
 
 def _own_order(features: Any) -> Any:
-    index = getattr(features, "index", None)
+    """The times in a pandas index, or else the rows' positions."""
+    index: Any = getattr(features, "index", None)
     if hasattr(index, "to_timestamp"):
-        return index.to_timestamp()  # type: ignore[union-attr]
-    if getattr(getattr(index, "dtype", None), "kind", None) == "M":
+        return index.to_timestamp()
+    if hasattr(index, "dtype") and index.dtype.kind == "M":
         return index
     return np.arange(features.shape[0] if hasattr(features, "shape") else len(features))

@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, StratifiedGroupKFold, cross_val_predict, cross_val_score
 
-from leakcheck import InputError, LeakFreeKFold, LeakFreeShuffleSplit, PurgedTimeSplit
+from leakcheck import InputError, LeakFreeKFold, LeakFreeShuffleSplit, PurgedTimeSplit, audit_cv
 from tests.splitting.making import communities, table
 
 pytestmark = pytest.mark.filterwarnings("ignore:leakcheck dropped")
@@ -134,3 +134,15 @@ def test_time_comes_from_the_index_or_is_routed():
 def test_misuse_is_explained(use, words):
     with pytest.raises(InputError, match=words):
         list(use())
+
+
+def test_boundary_rows_are_left_out_where_they_may_be_near_copies():
+    """Each community holds a family of similar texts, whose edges list only some of its pairs."""
+    random, (nodes, edges) = np.random.default_rng(0), communities()
+    edges = np.vstack([edges, random.integers(len(nodes), size=(15, 2))])
+    words, rows = random.integers(10**6, size=(len(nodes), 60)), np.arange(len(nodes))
+    words[rows % 50 < 40, 1:] = words[rows // 50 * 50, 1:][rows % 50 < 40]
+    texts = pd.DataFrame({"body": [" ".join(f"w{word}" for word in row) for row in words]})
+    with pytest.warns(UserWarning, match="leakcheck dropped"):
+        folds = list(LeakFreeKFold(4, text="body", edges=pd.DataFrame(edges, columns=["a", "b"])).split(texts))
+    assert not audit_cv(folds, texts, text="body", select="duplicate-text").findings
