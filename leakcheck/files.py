@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,6 +23,8 @@ def atomically(path: str | os.PathLike[str]) -> Iterator[Path]:
         final.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield scratch
+            if final.is_file():
+                shutil.copymode(final, scratch)
             scratch.replace(final)
         finally:
             scratch.unlink(missing_ok=True)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-PREFIX = re.compile(r"[\w-]+=(?=.)|sqlite:///|file:(?!/)")
+PREFIX = re.compile(r"[\w-]+=(?=.)|sqlite:///|file:(?!//)")
 MLFLOW_TRASH = ".trash"
 
 

@@ -109,3 +109,12 @@ def test_odd_names_stay_text(write):
     assert found == {
         "datasets": [{"data": ["train=a'b.csv", "test=c.csv"], "target": "y", "group": [f"{name} user_id"]}]
     }
+
+
+def test_the_file_keeps_its_permissions(write):
+    write_split(write)
+    path = Path(write("pyproject.toml", "[project]\n"))
+    path.chmod(0o600)
+    before = path.stat().st_mode
+    assert run("init").exit_code == 0
+    assert path.stat().st_mode == before
