@@ -31,8 +31,7 @@ def pytest_collection_finish(session: pytest.Session) -> None:
 
 @pytest.fixture
 def leakcheck(request: pytest.FixtureRequest) -> object:
-    """The leakcheck module, but `audit`, `audit_cv`, "
-    "`audit_logs` and `verify` fail the test unless the report is ok."""
+    """The leakcheck module, but its audits and `verify` fail the test unless the report is ok."""
     from leakcheck.project.testing.fixture import Asserting
 
     return Asserting(request.config)

@@ -16,8 +16,7 @@ class Report(Outcome):
 
     def rows(self, rule: str | None = None) -> Any:
         """The affected rows of one rule, or of all, as the kind of frame that was audited."""
-        known = [*(each.rule for each in self.findings), *self.passed, *(each.rule for each in self.skipped)]
-        known += [each.finding.rule for each in self.accepted]
+        known = sorted(self.judgements.checked_rules | {each.rule for each in self.skipped})
         if rule is not None and rule not in known:
             raise unknown("rule", rule, known, "this report")
         table = rows.table(self, rule)

@@ -61,6 +61,7 @@ def audit_logs(paths: Source | Iterable[Source], **options: Any) -> Report:
         assumptions=list(_assumptions(history, ledger)),
         sections={"log": counts},
         charts=list(charts_of(history.tested)),
+        private_names=history.private_names,
         origins=history.evaluations,
         inputs=ledger.files,
     )

@@ -14,8 +14,7 @@ from leakcheck.guarding.observations import LEAK_SHIFT, Gap, Observations
 from leakcheck.report import Report
 from leakcheck.results.finding import Severity
 from leakcheck.results.outcome import Skipped
-from leakcheck.rules.definition import Rule
-from leakcheck.rules.engine import judge
+from leakcheck.rules.engine import ChosenRule, judge
 from leakcheck.settings import Choice
 from leakcheck.wording import counted, listed
 
@@ -46,7 +45,7 @@ class ScoredRows:
 
 def report_on(
     observations: Observations,
-    rules: Sequence[Rule],
+    rules: Sequence[ChosenRule],
     choice: Choice,
     subject: str,
     failure: str = "",

@@ -16,7 +16,7 @@ from leakcheck.settings import Choice
 
 if TYPE_CHECKING:
     from leakcheck.report import Report
-    from leakcheck.rules.definition import Rule
+    from leakcheck.rules.engine import ChosenRule
 
 STANDARD_ERROR = 2
 
@@ -41,7 +41,7 @@ def check_script(script: str, arguments: Sequence[str], choice: Choice, *, keep_
     return report_on(observations, rules, choice, script, failure, command=repeat, inputs=[Path(script)])
 
 
-def _rules(choice: Choice) -> "list[Rule]":
+def _rules(choice: Choice) -> "list[ChosenRule]":
     from leakcheck.rules.engine import choose
 
     return choose(choice, "run")

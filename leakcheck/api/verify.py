@@ -37,10 +37,12 @@ def verify(data: Any, *, estimator: Any = None, **options: Any) -> Report:
     with open_dataset(data, settings) as dataset, quietly_on_one_thread():
         _settle_task(dataset, settings, estimator)
         audited = judge([rule for rule in rules if rule.command == "audit"], dataset)
-        study = study_of(dataset, settings, estimator, _failed(audited))
+        study = study_of(dataset, settings, estimator, _rules_with_errors(audited))
         judgements = _joined(audited, judge([rule for rule in rules if rule.command == "verify"], study))
         report = report_on(dataset, judgements, data, typed, "verify")
-    conclusion = study.impact.conclusion(bool(_failed(judgements)), not (report.simulated or report.obstacle))
+    conclusion = study.impact.conclusion(
+        bool(_rules_with_errors(judgements)), not (report.simulated or report.obstacle)
+    )
     return replace(
         report,
         headline=presenting.headline(study.impact, conclusion),
@@ -83,10 +85,9 @@ def _settle_task(dataset: Dataset, settings: VerifySettings, estimator: Any) -> 
             dataset.settings = replace(dataset.settings, task=_implied_task(settings, estimator))
 
 
-def _failed(judgements: Judgements) -> set[str]:
+def _rules_with_errors(judgements: Judgements) -> set[str]:
     """A leak that is ignored or in the baseline still flatters the score."""
-    findings = [*judgements.findings, *(each.finding for each in judgements.accepted)]
-    return {finding.rule for finding in findings if finding.severity is Severity.ERROR}
+    return {finding.rule for finding in judgements.all_findings if finding.severity is Severity.ERROR}
 
 
 def _joined(first: Judgements, second: Judgements) -> Judgements:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from leakcheck.arrays import Mask
+from leakcheck.bags import Bag
 from leakcheck.baseline import file
 from leakcheck.baseline.file import Entry
 from leakcheck.baseline.fingerprints import Fingerprints
@@ -33,11 +34,11 @@ def less_baseline(judgements: Judgements, choice: Choice, subject: Subject) -> J
             (each, None) if each.severity is Severity.NOTE and not has_notes else (None, each)
             for each in judgements.findings
         ]
-        baseline.update([known for _, known in parts if known], _judged(judgements))
+        baseline.update([known for _, known in parts if known], judgements.checked_rules)
         remarks = [f"Updated the baseline {path}."]
     else:
         entries = file.read(path)
-        parts = [baseline.divided(each, entries) for each in judgements.findings]
+        parts = [baseline.new_and_known(each, entries) for each in judgements.findings]
         remarks = baseline.remarks(entries, judgements)
     return replace(
         judgements,
@@ -59,7 +60,7 @@ class Baseline:
         kept = [each for each in entries if each.check != self.check or each.rule not in judged]
         file.write(self.path, [*kept, *map(self._entry, findings)])
 
-    def divided(self, finding: Finding, entries: Sequence[Entry]) -> Parts:
+    def new_and_known(self, finding: Finding, entries: Sequence[Entry]) -> Parts:
         alike = [each for each in self._own(entries) if _is_alike(each, finding)]
         if any(each.fingerprints is None and (finding.rows or 0) <= (each.rows or 0) for each in alike):
             return None, finding
@@ -110,12 +111,8 @@ class Baseline:
                 by_columns.setdefault(entry.hashed, []).append(entry.fingerprints)
         for hashed, recorded in by_columns.items():
             if (present := self.subject.fingerprints(finding, hashed, self.path.parent)) is not None:
-                yield from (among(present, each) for each in recorded)
-
-
-def _judged(judgements: Judgements) -> set[str]:
-    findings = [*judgements.findings, *(each.finding for each in judgements.accepted)]
-    return {*judgements.passed, *(each.rule for each in findings)}
+                # A fingerprint that was recorded twice excuses its first two rows, and no third.
+                yield from (Bag(each).holds(Bag(present)) for each in recorded)
 
 
 def _is_alike(entry: Entry, finding: Finding) -> bool:
@@ -126,14 +123,3 @@ def _is_alike(entry: Entry, finding: Finding) -> bool:
         and entry.severity.rank <= finding.severity.rank
         and (recorded == present or (bool(entry.hashed) and recorded < present))
     )
-
-
-def among(present: Fingerprints, recorded: Fingerprints) -> Mask:
-    """Which of the present are recorded. One that was recorded twice excuses its first two rows, and no third."""
-    order = np.argsort(present, kind="stable")
-    ordered, recorded = present[order], np.sort(recorded)
-    earlier = np.arange(len(ordered)) - np.searchsorted(ordered, ordered)
-    allowed = np.searchsorted(recorded, ordered, side="right") - np.searchsorted(recorded, ordered)
-    is_known = np.empty(len(present), bool)
-    is_known[order] = earlier < allowed
-    return is_known

@@ -10,13 +10,15 @@ from typing import Any
 
 import click
 
-from leakcheck.errors import InputError
+from leakcheck.errors import InputError, without_values
 from leakcheck.files import system_error
+from leakcheck.settings import OutputSettings
 from leakcheck.wording import printable
 
 ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 SIGNALLED = 128  # shells add the signal's number to this
+REDACTS = "leakcheck.redacts"  # a key of the context's `meta`
 
 
 class CouldNotCheck(click.ClickException):
@@ -51,6 +53,12 @@ def _unwinding_on_signals() -> Iterator[None]:
             signal.signal(number, signal.SIG_DFL)
 
 
+def redact_errors(outputs: OutputSettings) -> None:
+    """Under --redact, an error that ends the command quotes no cell either."""
+    if outputs.redact:
+        click.get_current_context().meta[REDACTS] = True
+
+
 def _described(error: OSError) -> str:
     if (number := system_error(error)) and number in NO_ROOM:
         return f"{os.strerror(number)}. Free some space, or set TMPDIR to a folder with room for temporary files."
@@ -71,11 +79,11 @@ class Commands(click.Group):
         except MemoryError as error:
             raise CouldNotCheck("ran out of memory. Give a lower --memory, such as 1GB, to spill to disk.") from error
         except InputError as error:
-            raise CouldNotCheck(str(error)) from error
+            raise CouldNotCheck(without_values(str(error)) if REDACTS in ctx.meta else str(error)) from error
         except OSError as error:
             raise CouldNotCheck(_described(error)) from error
         except BaseException as error:  # a panic in Polars is no Exception
             if os.environ.get("LEAKCHECK_DEBUG"):
                 raise
-            cause = f"{type(error).__name__}: {error}"
+            cause = type(error).__name__ if REDACTS in ctx.meta else f"{type(error).__name__}: {error}"
             raise CouldNotCheck(f"leakcheck failed ({cause}). Set LEAKCHECK_DEBUG=1 to see where.") from error

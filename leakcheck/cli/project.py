@@ -8,11 +8,12 @@ from typing import Any, NoReturn
 
 import click
 
+from leakcheck.cli.failure import redact_errors
 from leakcheck.cli.options import Command, given
-from leakcheck.cli.reporting import deliver, deliver_all, guard_errors
+from leakcheck.cli.reporting import deliver
 from leakcheck.cli.status import showing_progress
 from leakcheck.project import planning
-from leakcheck.project.check import Kind
+from leakcheck.project.check import Check, Kind
 from leakcheck.project.configuration import Configuration, find
 
 
@@ -31,6 +32,19 @@ def take_configuration(options: dict[str, Any]) -> Configuration | None:
     return None if is_refused else find(path)
 
 
+def checks_for(
+    paths: Sequence[str], kinds: Sequence[Kind], configuration: Configuration | None, options: dict[str, Any]
+) -> list[Check]:
+    """The check of the paths, as the first kind. With no paths, the configured checks of all these kinds."""
+    if paths:
+        checks = [planning.named(configuration, kinds[0], paths, given(options))]
+    else:
+        checks = planning.configured(configuration, kinds, given(options))
+    for check in checks:
+        redact_errors(check.outputs)
+    return checks
+
+
 def _tune_process() -> None:
     """Settings that suit a process of our own, and so are not made when leakcheck is used as a library."""
     # Importing makes many objects and no garbage, and a process that ends needs no tidying.
@@ -41,18 +55,11 @@ def _tune_process() -> None:
 
 
 def check_and_deliver(paths: Sequence[str], kinds: Sequence[Kind], options: dict[str, Any]) -> NoReturn:
-    """Check the paths as the first kind. With no paths, run the configured checks of all these kinds."""
     _tune_process()
     from leakcheck.project import running
 
-    configuration = take_configuration(options)
-    if paths:
-        check = planning.named(configuration, kinds[0], paths, given(options))
-        guard_errors(check.outputs)
-        with showing_progress():
-            report = running.run(check)
-        deliver(report, check.outputs)
-    checks = running.with_rules(planning.configured(configuration, kinds, given(options)))
+    checks = checks_for(paths, kinds, take_configuration(options), options)
+    run = running.run if paths else running.run_unattended
     with showing_progress():
-        results = [(running.run_unattended(each), each.outputs) for each in checks]
-    deliver_all(results)
+        results = [(run(check), check.outputs) for check in running.with_rules(checks)]
+    deliver(results)

@@ -2,16 +2,13 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
 from leakcheck.cli.failure import CouldNotCheck
-from leakcheck.errors import InputError
 from leakcheck.settings import OutputSettings
 from leakcheck.wording import printable
 
@@ -22,57 +19,27 @@ if TYPE_CHECKING:
 CI_FORMATS = {"sarif": "sarif", "junit": "junit", "github": "annotations", "markdown": "markdown"}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Outputs(OutputSettings):
-    @classmethod
-    def take(cls, options: dict[str, Any]) -> "Outputs":
-        """Remove the output options from a command's options."""
-        outputs = cls.of({name: options.pop(name) for name in cls.__dataclass_fields__})
-        guard_errors(outputs)
-        return outputs
-
-
-def guard_errors(outputs: OutputSettings) -> None:
-    """Under --redact, an error that ends the command quotes no cell either."""
-    if outputs.redact:
-        click.get_current_context().with_resource(_errors_redacted())
-
-
-@contextmanager
-def _errors_redacted() -> Iterator[None]:
-    from leakcheck.results.redaction import without_values
-
-    try:
-        yield
-    except InputError as error:
-        error.args = (without_values(str(error)),)
-        raise
-
-
-def deliver(report: "Report", outputs: OutputSettings) -> NoReturn:
-    """Write the files, print the report, and exit with its status."""
-    deliver_all([(report, outputs)])
-
-
-def deliver_all(results: Sequence[tuple["Report", OutputSettings]]) -> NoReturn:
-    """The same for several reports, which are printed as one document. The worst status counts."""
+def deliver(results: Sequence[tuple["Report", OutputSettings]]) -> NoReturn:
+    """Write each report's files, print the reports as one document, and exit with the worst status."""
     reports = [report.redacted() if outputs.redact else report for report, outputs in results]
     written = [path for report, (_, outputs) in zip(reports, results, strict=True) for path in _write(report, outputs)]
     _print(reports, results[0][1].format)
     for path in written:
         click.echo(printable(f"Wrote {path}"), err=True)
-    obstacles = [
-        f"{each.title}: {each.obstacle}" if reports[1:] else each.obstacle for each in reports if each.obstacle
-    ]
-    for obstacle in obstacles:
-        CouldNotCheck(obstacle).show()
+    for report in reports:
+        if report.obstacle:
+            CouldNotCheck(f"{report.title}: {report.obstacle}" if len(reports) > 1 else report.obstacle).show()
     sys.exit(max(report.exit_code for report in reports))
+
+
+def _never_started(report: "Report") -> bool:
+    return bool(report.failure) and not report.inputs
 
 
 def _write(report: "Report", outputs: OutputSettings) -> list[str]:
     from leakcheck.output import rows
 
-    if report.failure and not report.inputs:
+    if _never_started(report):
         return []  # with nothing read, there is no telling whether these files are the user's data
     if outputs.html:
         report.to_html(outputs.html)
@@ -90,15 +57,20 @@ def _print(reports: Sequence["Report"], form: str) -> None:
     elif form == "json":
         click.echo(as_json.render(reports), nl=False)
     else:
-        encoding = sys.stdout.encoding or "utf-8"
-        click.echo(_text(reports).encode(encoding, "replace").decode(encoding), nl=False)
+        echo_text(_text(reports))
+
+
+def echo_text(text: str) -> None:
+    """Print text for people, with a question mark for any character that the terminal's encoding lacks."""
+    encoding = sys.stdout.encoding or "utf-8"
+    click.echo(text.encode(encoding, "replace").decode(encoding), nl=False)
 
 
 def _text(reports: Sequence["Report"]) -> str:
     from leakcheck.output import terminal
 
     colour = not os.environ.get("NO_COLOR")
-    if len(reports) == 1:  # a failure alone is told once, on standard error
-        return "".join(terminal.render(each, colour=colour) for each in reports if each.inputs or not each.failure)
+    if len(reports) == 1:  # a lone check that could not start is told once, on standard error
+        return "" if _never_started(reports[0]) else terminal.render(reports[0], colour=colour)
     blocks = [f"== {printable(each.title)} ==\n{terminal.render(each, colour=colour)}" for each in reports]
     return "\n".join([*blocks, f"{sum(each.ok for each in reports)} of {len(reports)} checks passed.\n"])

@@ -11,7 +11,7 @@ from leakcheck.logs.cost import Cost
 from leakcheck.logs.keeping import kept_moments, without_closing_score
 from leakcheck.logs.metrics import Measure
 from leakcheck.logs.trials import Trial, beside, is_same, moments
-from leakcheck.wording import counted, shortened
+from leakcheck.wording import counted
 
 Board = dict[Any, float]  # a score for each candidate
 
@@ -42,6 +42,9 @@ class Contest(ABC):
 
     @abstractmethod
     def name(self, candidate: Any) -> str: ...
+
+    def name_in_text(self, candidate: Any) -> str:
+        return self.name(candidate)
 
     @abstractmethod
     def fair_score(self, candidate: Any, measure: Measure) -> float | None:
@@ -107,7 +110,8 @@ class Contest(ABC):
             top = min(board.values()) if is_reversed else best_of(board.values(), measure)
             choice = next(candidate for candidate in (lead.candidate, *board) if board.get(candidate) == top)
             if (fair := self.fair_score(choice, lead.measure)) is not None:
-                return Cost(metric, lead.measure, lead.score, self.name(choice), fair, choice == lead.candidate)
+                name, in_text = self.name(choice), self.name_in_text(choice)
+                return Cost(metric, lead.measure, lead.score, name, fair, choice == lead.candidate, in_text)
         return Cost(metric, lead.measure, lead.score)
 
 
@@ -152,7 +156,10 @@ class RunContest(Contest):
         yield {each: best_of(scores, measure) for each, scores in peaks.items()}
 
     def name(self, candidate: Any) -> str:
-        return shortened(self.members[candidate][0].run.name, 60)
+        return self.members[candidate][0].run.short_name
+
+    def name_in_text(self, candidate: Any) -> str:
+        return self.members[candidate][0].run.quoted_name
 
     def fair_score(self, candidate: Any, measure: Measure) -> float | None:
         scores = [fair_score(trial, measure) for trial in self.members[candidate] if measure in trial.test]

@@ -14,6 +14,7 @@ class Cost:
     choice: str | None = None  # what validation prefers
     fair: float | None = None  # the test score of that
     is_same_choice: bool = False
+    choice_in_text: str = ""  # as a message names it
 
     def shown(self, score: float) -> str:
         """With enough digits to tell the two scores apart."""

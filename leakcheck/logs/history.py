@@ -49,7 +49,7 @@ class HeldOut:
 
     def sentence(self, text: str) -> str:
         """A sentence about this test set, which says which one is meant where there are several."""
-        return f"In {self.name}: {text}" if self.name else text
+        return f"In {self.name!r}: {text}" if self.name else text
 
 
 @dataclass
@@ -66,6 +66,18 @@ class History:
     @cached_property
     def tested(self) -> list[HeldOut]:
         return [each for each in self.sets if each.scored]
+
+    @property
+    def private_names(self) -> dict[str, str]:
+        """The names of the runs and test sets, each with its number in the order of the log."""
+        runs = dict.fromkeys(run.short_name for run in self.runs)
+        sets = dict.fromkeys(each.name for each in self.sets if each.name)
+        return {
+            name: f"({noun} {number})"
+            for noun, names in (("run", runs), ("test set", sets))
+            for number, name in enumerate(names, 1)
+            if name
+        }
 
     def metrics(self, split: str) -> list[str]:
         return sorted(name for name, meaning in self.scores.items() if meaning.split == split)

@@ -6,6 +6,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from leakcheck.wording import shortened
+
+LONGEST_NAME = 60
 LARGEST_SCORE = 1e300  # MLflow stores infinity as the largest float
 LATEST_SECONDS = 1e11  # a larger timestamp is in milliseconds
 
@@ -64,6 +67,15 @@ class Run:
     curves: dict[str, Curve] = field(default_factory=dict)
     datasets: list[Data] = field(default_factory=list)
     objectives: dict[str, int] = field(default_factory=dict)  # optimised metrics: 1 up, -1 down, 0 not recorded
+
+    @property
+    def short_name(self) -> str:
+        return shortened(self.name, LONGEST_NAME)
+
+    @property
+    def quoted_name(self) -> str:
+        """The form in which messages name a run, so that redaction can find it."""
+        return repr(self.short_name)
 
     def log(
         self,

@@ -68,13 +68,13 @@ def _told(contest: Contest, lead: Lead, least_candidates: int = 0, *, is_objecti
     cost = contest.cost(lead)
     is_of_one_run = isinstance(contest, CheckpointContest)
     kept = contest.members[lead.candidate][0] if isinstance(contest, RunContest) else contest.trials[0]
-    whose = f" of {kept.run.name}" if is_of_one_run else ""
+    whose = f" of {kept.run.quoted_name}" if is_of_one_run else ""
     story = f"{contest.size}{whose} were scored on test and the best, {cost.shown(cost.best)}, was kept."
     is_validated = bool(contest.measures("validation"))
     if cost.is_same_choice:
         story += f" Validation would have chosen the same {contest.noun}."
     elif cost.fair is not None:
-        story += f" Validation would have chosen {cost.choice}, which scores {cost.shown(cost.fair)}."
+        story += f" Validation would have chosen {cost.choice_in_text}, which scores {cost.shown(cost.fair)}."
     elif not is_validated:
         story += " No separate validation score shows what that cost."
     if is_objective:
@@ -94,7 +94,7 @@ def _best_beyond_latest(trial: Trial, objective: Measure | None) -> Iterator[Sel
         if best_of((best, latest), measure) == best and not isclose(best, latest, rel_tol=ROUNDING):
             cost = Cost(curve.metric, measure, best)
             story = (
-                f"{trial.run.name} reports {curve.metric}, {cost.shown(best)}, which beats its last test score, "
+                f"{trial.run.quoted_name} reports {curve.metric}, {cost.shown(best)}, which beats its last test score, "
                 f"{cost.shown(latest)}. So test was scored at several checkpoints, and the best was reported."
             )
             # Beside a best validation score, it may be the test score of that checkpoint.
@@ -103,5 +103,5 @@ def _best_beyond_latest(trial: Trial, objective: Measure | None) -> Iterator[Sel
             return
     if objective and not trial.run.objectives:
         curve = trial.test[objective]
-        story = f"The parameters of {trial.run.name} name {curve.metric}, a test score, as the one to choose by."
+        story = f"The parameters of {trial.run.quoted_name} name {curve.metric}, a test score, as the one to choose by."
         yield Selection("checkpoint", story, Cost(curve.metric, objective, curve.values[-1]), [trial], trial)

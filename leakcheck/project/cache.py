@@ -6,14 +6,14 @@ from hashlib import file_digest, sha256
 from pathlib import Path
 
 from leakcheck.paths import files_in, is_address, matches_of
-from leakcheck.project.check import Check
+from leakcheck.project.check import LOG, Check
 from leakcheck.version import __version__
 
 FOLDER = ".leakcheck_cache"
 MOST_HASHED_BYTES = 64 * 2**20
 
 
-class Pass:
+class PassRecord:
     """The record that one check passed on its files as they are now."""
 
     def __init__(self, check: Check, project: Path) -> None:
@@ -37,22 +37,29 @@ class Pass:
 
 
 def _state(check: Check) -> str | None:
-    """All that the result depends on. None where that is more than the files named: a server, or listed images."""
+    """A digest of all that the result depends on. None where that is more than files: a server, or listed images."""
     arguments = list(filter(None, [*check.paths, *check.side_files, check.options.get("baseline")]))
     if any(map(is_address, arguments)) or "image" in check.options or "update_baseline" in check.options:
         return None
     named = [path for each in arguments for path in matches_of(each)]
-    journals = [journal for path in named if (journal := Path(f"{path}-wal")).exists()]  # SQLite's latest writes
+    beside = [each for path in named for each in _read_with_log(path)] if check.kind is LOG else []
     try:
-        stamps = _stamps([file for path in (*named, *journals) for file in files_in(path) if file.is_file()])
+        stamps = _stamps([file for path in (*named, *beside) for file in files_in(path) if file.is_file()])
     except OSError:
         return None
     # pre-commit makes a new environment for each revision of the hook, and for each rule plugin.
     return _digest([__version__, sys.prefix, sorted(check.options.items()), stamps])
 
 
+def _read_with_log(path: Path) -> list[Path]:
+    """What a reader may open beside a log file: SQLite's latest writes, and a run's settings and results."""
+    if path.is_dir():
+        return []
+    return [Path(f"{path}-wal"), *sorted(path.parent.glob("*.yaml")), *sorted(path.parent.glob("*.json"))]
+
+
 def _stamps(files: list[Path]) -> list[object]:
-    """Contents where they are quick to read. Otherwise times, of which no copying tool can put back ctime."""
+    """The files' hashes if they are quick to read, or else their sizes and times. Copying tools cannot fake ctime."""
     stats = [file.stat() for file in files]
     if sum(stat.st_size for stat in stats) <= MOST_HASHED_BYTES:
         return [(str(file), _content(file)) for file in files]

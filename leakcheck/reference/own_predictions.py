@@ -63,13 +63,13 @@ def _by_id(data: Dataset, table: pl.DataFrame, wanted: Ints, where: str) -> tupl
         return None
     ids = key.values(pl.DataFrame({own: as_text(table[name]) for own, name in zip(key.columns, names, strict=True)}))
     if (repeated := ids.drop_nulls().filter(ids.drop_nulls().is_duplicated())).len():
-        raise InputError(f"{where} has several predictions for {key.spec} {repeated[0]!r}. Keep one for each row.")
+        raise InputError(f"{where} has several predictions for the ID {repeated[0]!r}. Keep one for each row.")
     asked = key.values(data.table.fetch(wanted, key.columns))
     lines = asked.replace_strict(ids.drop_nulls(), ids.is_not_null().arg_true(), default=None)
     if lines.has_nulls():
         raise InputError(
             f"{where} has no prediction for {counted(lines.null_count(), 'held-out row')}, "
-            f"such as {key.spec} {asked.filter(lines.is_null())[0]!r}."
+            f"such as the ID {asked.filter(lines.is_null())[0]!r}."
         )
     return lines.to_numpy(), table.drop(names)
 
@@ -145,4 +145,4 @@ def _numbers(values: pl.Series, where: str, kind: str, least: float, most: float
 
 def _misfit(values: pl.Series, is_wrong: Mask, where: str, kind: str) -> InputError:
     value = values[int(is_wrong.argmax())]
-    return InputError(f"{where} holds {'a blank' if value is None else repr(value)}, which is no {kind}.")
+    return InputError(f"{where} holds {'a blank' if value is None else repr(str(value))}, which is no {kind}.")

@@ -74,7 +74,10 @@ class Matches:
 
 @dataclass(frozen=True)
 class Finding:
-    """Cell values go in `examples` and `charts` only, so that every other field is safe to publish."""
+    """Cell values go in `examples` and `charts` only, so that every other field is safe to publish.
+
+    The one exception is a name that the report lists in its `private_names`, such as that of a logged run.
+    """
 
     severity: Severity
     message: str

@@ -49,6 +49,16 @@ class Judgements:
     accepted: Sequence[Accepted] = ()
     remarks: Sequence[str] = ()  # on the ignores and the baseline themselves
 
+    @property
+    def all_findings(self) -> list[Finding]:
+        """With the accepted ones."""
+        return [*self.findings, *(each.finding for each in self.accepted)]
+
+    @property
+    def checked_rules(self) -> set[str]:
+        """The rules that reached a verdict."""
+        return {*self.passed, *(each.rule for each in self.all_findings)}
+
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Outcome:
@@ -67,6 +77,8 @@ class Outcome:
     sections: Mapping[str, Any] = field(default_factory=dict)  # further top-level fields of the JSON report
     tables: Sequence[ResultTable] = ()
     charts: Sequence[Chart] = ()  # pictures of the whole, beside those of single findings
+    # Names of the user's that messages quote, as `repr` does, with what stands for each in a redacted report.
+    private_names: Mapping[str, str] = field(default_factory=dict)
     origins: Origins | None = None
     inputs: Sequence[Path] = ()  # the files that were read, which no output may replace
 

@@ -1,43 +1,51 @@
-"""Takes the cell values out of an outcome. Places, counts and column names stay."""
+"""Takes the user's values out of an outcome. Places, counts and column names stay."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from leakcheck.errors import without_values
 from leakcheck.results.finding import Example, Excerpt, Finding
 from leakcheck.results.outcome import Outcome, Skipped
 
 AnyOutcome = TypeVar("AnyOutcome", bound=Outcome)
 
 NOTICE = "Cell values are left out of this report."
-# In an error, whatever is quoted is taken for a value, unless the word before it says that it is a name.
-NAMING = r"\b(?:column|family|file|folder|key|matches|mean|named|option|rule|sheet|severity) "
-QUOTED = re.compile(rf"""({NAMING})?(?<!\w)('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`)""")
-OUR_COMMANDS = ("`leakcheck ", "`git ", "`dvc ", "`pip ")
 
 
 def redacted(outcome: AnyOutcome) -> AnyOutcome:
+    names = _PrivateNames(outcome.private_names)
     judgements = replace(
         outcome.judgements,
-        findings=list(map(_finding, outcome.findings)),
+        findings=[_finding(each, names) for each in outcome.findings],
         skipped=list(map(_skipped, outcome.skipped)),
-        accepted=[replace(each, finding=_finding(each.finding)) for each in outcome.accepted],
+        accepted=[replace(each, finding=_finding(each.finding, names)) for each in outcome.accepted],
     )
     return replace(
         outcome,
         judgements=judgements,
         failure=without_values(outcome.failure),
-        assumptions=list(dict.fromkeys([*outcome.assumptions, NOTICE])),
+        assumptions=list(dict.fromkeys([*map(names.hidden_in, outcome.assumptions), NOTICE])),
         sections=_without_cells(outcome.sections),
         tables=[table for table in outcome.tables if not table.shows_values],
         charts=[chart for chart in outcome.charts if not chart.shows_values],
+        private_names={},
     )
 
 
-def without_values(error: str) -> str:
-    """An error's message, which may quote the cell that caused it."""
-    return QUOTED.sub(lambda match: match[0] if match[1] or match[2].startswith(OUR_COMMANDS) else "(a value)", error)
+class _PrivateNames:
+    def __init__(self, stand_ins: Mapping[str, str]) -> None:
+        self._stand_ins = stand_ins
+        self._longest_first = sorted(stand_ins, key=len, reverse=True)  # one name may quote another
+
+    def hidden_in(self, text: str) -> str:
+        for name in self._longest_first:
+            text = text.replace(repr(name), self._stand_ins[name])
+        return text
+
+    def hidden(self, detail: Any) -> Any:
+        return self._stand_ins.get(detail, detail) if isinstance(detail, str) else detail
 
 
 def _without_cells(value: Any) -> Any:
@@ -52,9 +60,11 @@ def _skipped(skip: Skipped) -> Skipped:
     return replace(skip, reason=re.sub(r"(?s)^(crashed: \w+):.*", r"\1", skip.reason))
 
 
-def _finding(finding: Finding) -> Finding:
+def _finding(finding: Finding, names: _PrivateNames) -> Finding:
     return replace(
         finding,
+        message=names.hidden_in(finding.message),
+        details={key: names.hidden(value) for key, value in finding.details.items()},
         examples=tuple(map(_example, finding.examples)),
         charts=tuple(chart for chart in finding.charts if not chart.shows_values),
     )

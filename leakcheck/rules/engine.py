@@ -1,26 +1,42 @@
 """Chooses rules and runs them on evidence."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from leakcheck.errors import InputError, NotChecked, unknown
+from leakcheck.errors import InputError, NotChecked
 from leakcheck.progress import announce
 from leakcheck.results.finding import Finding, Severity
 from leakcheck.results.outcome import Accepted, Judgements, Skipped
 from leakcheck.rules.definition import Rule
-from leakcheck.rules.policy import Ignore, ignores, rules_meant, severities
+from leakcheck.rules.policy import Ignore, ignores, rules_meant, severities, thresholds
 from leakcheck.rules.registry import in_order, rule_named, rules_for
 from leakcheck.settings import Choice
 
 
 @dataclass(frozen=True)
-class ChosenRule(Rule):
+class ChosenRule:
+    """A rule with the user's settings for it."""
+
+    rule: Rule
+    options: Mapping[str, Any]
     levels: Mapping[Severity, Severity]
     ignores: Sequence[Ignore]
+
+    @property
+    def name(self) -> str:
+        return self.rule.name
+
+    @property
+    def command(self) -> str:
+        return self.rule.command
+
+    def findings(self, evidence: Any) -> list[Finding]:
+        with np.errstate(all="ignore"):  # data may hold infinities, and NumPy's warnings mean nothing to a user
+            found = list(self.rule.check(evidence, **self.options))
+        return [replace(each, rule=self.name, severity=self.levels.get(each.severity, each.severity)) for each in found]
 
 
 def selected(choice: Choice, *commands: str) -> list[Rule]:
@@ -28,14 +44,15 @@ def selected(choice: Choice, *commands: str) -> list[Rule]:
     return [rule for rule in in_order(map(rule_named, wanted)) if rule.command in commands]
 
 
-def choose(choice: Choice, *commands: str) -> list[Rule]:
+def choose(choice: Choice, *commands: str) -> list[ChosenRule]:
     """The selected rules of these commands, with their options set. Call it first: a typo then fails at once."""
-    options, levels, ignored = _options(choice.threshold), severities(choice.severity), list(ignores(choice.ignore))
+    options, levels, ignored = thresholds(choice.threshold), severities(choice.severity), list(ignores(choice.ignore))
     if choice.update_baseline and choice.baseline is None:
         raise InputError("--update-baseline needs --baseline FILE, or `baseline` in the configuration")
-    chosen: list[Rule] = [
+    chosen = [
         ChosenRule(
-            **vars(replace(rule, check=partial(rule.check, **options.get(rule.name, {})))),
+            rule,
+            options=options.get(rule.name, {}),
             levels=levels.get(rule.name, {}),
             ignores=[each for each in ignored if rule.name in each.rules],
         )
@@ -46,15 +63,14 @@ def choose(choice: Choice, *commands: str) -> list[Rule]:
     return chosen
 
 
-def judge(rules: Sequence[Rule], evidence: Any) -> Judgements:
+def judge(rules: Sequence[ChosenRule], evidence: Any) -> Judgements:
     """Run every rule, even after one crashes. Bad input stops them all."""
     findings: list[Finding] = []
     passed, skipped = [], []
     for position, rule in enumerate(rules, 1):
         announce(f"Checking {rule.name} ({position}/{len(rules)})")
         try:
-            with np.errstate(all="ignore"):  # data may hold infinities, and NumPy's warnings mean nothing to a user
-                found = [_graded(finding, rule) for finding in rule.check(evidence)]
+            found = rule.findings(evidence)
         except NotChecked as reason:
             skipped.append(Skipped(rule.name, str(reason)))
         except (InputError, OSError):
@@ -65,16 +81,13 @@ def judge(rules: Sequence[Rule], evidence: Any) -> Judgements:
             findings += found
             if not found:
                 passed.append(rule.name)
-    ignored = dict.fromkeys(each for rule in rules if isinstance(rule, ChosenRule) for each in rule.ignores)
-    return _less(list(ignored), Judgements(sorted(findings, key=lambda each: each.severity.rank), passed, skipped))
+    ignored = dict.fromkeys(each for rule in rules for each in rule.ignores)
+    return _without_ignored(
+        list(ignored), Judgements(sorted(findings, key=lambda each: each.severity.rank), passed, skipped)
+    )
 
 
-def _graded(finding: Finding, rule: Rule) -> Finding:
-    levels = rule.levels if isinstance(rule, ChosenRule) else {}
-    return replace(finding, rule=rule.name, severity=levels.get(finding.severity, finding.severity))
-
-
-def _less(ignored: Sequence[Ignore], judgements: Judgements) -> Judgements:
+def _without_ignored(ignored: Sequence[Ignore], judgements: Judgements) -> Judgements:
     """Move the ignored findings to the accepted ones."""
     standing, accepted = [], []
     for finding in judgements.findings:
@@ -85,18 +98,3 @@ def _less(ignored: Sequence[Ignore], judgements: Judgements) -> Judgements:
     idle = [each for each in ignored if not any(map(each.covers, judgements.findings))]
     remarks = [f"The ignore of {each} matches no finding here." for each in idle]
     return replace(judgements, findings=standing, accepted=accepted, remarks=remarks)
-
-
-def _options(thresholds: Iterable[str]) -> dict[str, dict[str, Any]]:
-    options: dict[str, dict[str, Any]] = {}
-    for threshold in thresholds:
-        key, _, value = threshold.partition("=")
-        name, _, option = key.strip().replace("_", "-").partition(".")
-        defaults = rule_named(name).options
-        if option not in defaults:
-            raise unknown("option", option, defaults, f"rule {name}")
-        try:
-            options.setdefault(name, {})[option.replace("-", "_")] = type(defaults[option])(value)
-        except ValueError:
-            raise InputError(f"{key} takes a value like {defaults[option]}, not {value!r}") from None
-    return options

@@ -1,12 +1,14 @@
-"""What a team has decided about the rules: which run, how grave they are, and which findings it accepts."""
+"""What a team has decided about the rules: which run, with what options, how grave they are, what is accepted."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from leakcheck.errors import InputError, unknown
 from leakcheck.results.finding import Finding, Severity
-from leakcheck.rules.registry import all_rules, built_in
+from leakcheck.rules.registry import all_rules, built_in, rule_named
 
 IGNORE_KEYS = ("rule", "column", "split", "reason")
 
@@ -24,6 +26,28 @@ def rules_meant(selectors: Iterable[str]) -> set[str]:
             raise unknown("rule or family", selector, [*all_rules(), *(rule.family for rule in rules)])
         names |= meant
     return names
+
+
+def thresholds(changes: Iterable[str]) -> dict[str, dict[str, Any]]:
+    """Each rule's keyword arguments, from changes such as `test-reuse.looks=5`."""
+    options: dict[str, dict[str, Any]] = {}
+    for change in changes:
+        key, _, text = change.partition("=")
+        name, _, option = key.strip().replace("_", "-").partition(".")
+        defaults = rule_named(name).options
+        if option not in defaults:
+            raise unknown("option", option, defaults, f"rule {name}")
+        options.setdefault(name, {})[option.replace("-", "_")] = _like(defaults[option], text, key)
+    return options
+
+
+def _like(default: Any, text: str, key: str) -> Any:
+    """The text as the default's type. NaN is refused: no comparison with it is true, so the rule would always pass."""
+    with suppress(ValueError):
+        value = type(default)(text)
+        if not (isinstance(value, float) and math.isnan(value)):
+            return value
+    raise InputError(f"{key} takes a value like {default}, not {text!r}")
 
 
 def severities(changes: Iterable[str]) -> dict[str, dict[Severity, Severity]]:

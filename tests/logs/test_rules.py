@@ -162,7 +162,7 @@ def test_the_examples():
     report = leakcheck.audit_logs(ROOT / "examples/search/tuned-on-test.csv")
     assert only(report, "selected-on-test").message == (
         "20 configurations were scored on test and the best, 91.3%, was kept. "
-        "Validation would have chosen tree-04, which scores 90.0%."
+        "Validation would have chosen 'tree-04', which scores 90.0%."
     )
     assert [chart.title for chart in report.charts] == [
         "Each look at the test set",

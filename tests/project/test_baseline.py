@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import leakcheck
-from leakcheck.baseline.comparing import among
+from leakcheck.bags import Bag
 from leakcheck.baseline.fingerprints import of_rows
 from tests.project.samples import (
     CLEAN_TEST,
@@ -239,4 +239,4 @@ def test_each_recorded_fingerprint_excuses_one_row(present, recorded):
     for each in present:
         expected.append(left[each] > 0)
         left[each] -= 1
-    assert among(np.array(present, np.uint64), np.array(recorded, np.uint64)).tolist() == expected
+    assert Bag(np.array(recorded, np.uint64)).holds(Bag(np.array(present, np.uint64))).tolist() == expected

@@ -229,3 +229,8 @@ def test_the_example_in_the_docs_opens(write):
     checks = find(write("pyproject.toml", example)).checks
     assert [each.title for each in checks][::2] == ["reviews", "mlruns"]
     assert all(choose(each.settings, each.kind.command) for each in checks)
+
+
+def test_a_threshold_that_is_no_number_is_refused(write):
+    result = run("logs", write("log.csv", LEAKY_LOG), "--threshold", "too-good.perfect=nan")
+    assert (result.exit_code, "takes a value like 0.99, not 'nan'" in result.stderr) == (2, True)

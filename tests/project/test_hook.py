@@ -174,3 +174,20 @@ def test_pre_commit_installs_and_runs_the_hook(write, tmp_path_factory):
     leaky = pre_commit()
     assert (leaky.returncode, "error[group-overlap]" in leaky.stdout) == (1, True), leaky.stdout
     assert cache.FOLDER not in git("status", "--short")
+
+
+def test_a_log_named_by_a_file_address_is_read_again_when_it_changes(write):
+    log = Path(write("log.csv", HONEST_LOG)).absolute()
+    write("leakcheck.toml", f'[[logs]]\npaths = "file:{log.as_posix()}"')
+    assert run("hook").exit_code == 0
+    write("log.csv", LEAKY_LOG)
+    assert run("hook").exit_code == 1
+
+
+def test_a_log_is_read_again_when_the_settings_beside_it_change(write):
+    write("run/metrics.csv", "epoch,val_acc,test_acc\n0,.7,.69\n1,.8,.86\n2,.88,.85\n")
+    write("leakcheck.toml", '[[logs]]\npaths = "run/metrics.csv"')
+    assert run("hook").exit_code == 0
+    assert UNCHANGED in run("hook").stderr
+    write("run/hparams.yaml", "monitor: test_acc")
+    assert run("hook").exit_code == 1

@@ -138,3 +138,12 @@ def test_an_unused_plugin_imports_nothing_and_adds_no_test(pytester, write):
         """
     )
     pytester.run(sys.executable, "-m", "pytest").assert_outcomes(passed=1)
+
+
+def test_redaction_covers_bad_input_to_the_fixture(pytester, write):
+    write_split(write)
+    pytester.makepyfile("def test_it(leakcheck): leakcheck.audit(['train.csv', 'test.csv'], time='author')")
+    result = pytester.runpytest_subprocess("--leakcheck-redact")
+    result.assert_outcomes(failed=1)
+    assert "in column 'author'" in result.stdout.str()
+    assert f"'{SECRET}" not in result.stdout.str()

@@ -6,15 +6,14 @@ import click
 
 from leakcheck.cli.options import options_of
 from leakcheck.cli.project import check_and_deliver, configuration_options
-from leakcheck.cli.reporting import Outputs
 from leakcheck.project.check import KINDS
-from leakcheck.settings import AuditSettings
+from leakcheck.settings import AuditSettings, OutputSettings
 
 
 @click.command()
 @click.argument("data", nargs=-1)
 @options_of(AuditSettings)
-@options_of(Outputs)
+@options_of(OutputSettings)
 @configuration_options
 def audit(data: tuple[str, ...], **options: Any) -> None:
     """Check a dataset and its split for leaks.

@@ -5,12 +5,11 @@ from typing import Any
 
 import click
 
-from leakcheck.cli.options import given, options_of
-from leakcheck.cli.project import configuration_options, take_configuration
-from leakcheck.cli.reporting import Outputs, deliver_all
-from leakcheck.project import planning
-from leakcheck.project.check import DATASET, KINDS, Check
-from leakcheck.settings import AuditSettings
+from leakcheck.cli.options import options_of
+from leakcheck.cli.project import checks_for, configuration_options, take_configuration
+from leakcheck.cli.reporting import deliver
+from leakcheck.project.check import KINDS, Check
+from leakcheck.settings import AuditSettings, OutputSettings
 from leakcheck.wording import printable
 
 
@@ -18,7 +17,7 @@ from leakcheck.wording import printable
 @click.argument("data", nargs=-1)
 @click.option("--allow-absent", is_flag=True, help="Let data pass unchecked that git ignores, or LFS or DVC holds.")
 @options_of(AuditSettings)
-@options_of(Outputs)
+@options_of(OutputSettings)
 @configuration_options
 def hook(data: tuple[str, ...], allow_absent: bool, **options: Any) -> None:
     """Audit what has changed since it last passed, as pre-commit does.
@@ -26,18 +25,14 @@ def hook(data: tuple[str, ...], allow_absent: bool, **options: Any) -> None:
     Like `leakcheck audit`, but it skips each check whose files, options and leakcheck version are the same as
     when it last passed.
     """
-    from leakcheck.project.cache import Pass
+    from leakcheck.project.cache import PassRecord
 
-    configuration, flags = take_configuration(options), given(options)
-    checks = (
-        [planning.named(configuration, DATASET, data, flags)]
-        if data
-        else planning.configured(configuration, KINDS, flags)
-    )
+    configuration = take_configuration(options)
+    checks = checks_for(data, KINDS, configuration, options)
     project = configuration.path.parent if configuration else Path()
     due = []
     for check in checks:
-        record = Pass(check, project)
+        record = PassRecord(check, project)
         if record.is_recorded():
             _say(f"{check.title}: unchanged since it passed.")
         elif not (allow_absent and _is_absent(check)):
@@ -55,7 +50,7 @@ def hook(data: tuple[str, ...], allow_absent: bool, **options: Any) -> None:
             if report.ok:
                 record.record()
     if results:
-        deliver_all(results)
+        deliver(results)
 
 
 def _is_absent(check: Check) -> bool:

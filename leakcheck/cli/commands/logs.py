@@ -6,15 +6,15 @@ import click
 
 from leakcheck.cli.options import options_of
 from leakcheck.cli.project import check_and_deliver, configuration_options
-from leakcheck.cli.reporting import Outputs
 from leakcheck.logs.settings import LogSettings
 from leakcheck.project.check import LOG
+from leakcheck.settings import OutputSettings
 
 
 @click.command()
 @click.argument("paths", nargs=-1)
 @options_of(LogSettings)
-@options_of(Outputs)
+@options_of(OutputSettings)
 @configuration_options
 def logs(paths: tuple[str, ...], **options: Any) -> None:
     """Check experiment logs for a test set that helped to choose the model.

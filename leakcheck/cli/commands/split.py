@@ -1,14 +1,14 @@
 """`leakcheck split`."""
 
 import json
-import sys
 from dataclasses import replace
 from typing import Any
 
 import click
 
+from leakcheck.cli.failure import redact_errors
 from leakcheck.cli.options import given, options_of
-from leakcheck.cli.reporting import guard_errors
+from leakcheck.cli.reporting import echo_text
 from leakcheck.cli.status import showing_progress
 from leakcheck.settings import OutputSettings
 from leakcheck.splitting.settings import SplitSettings
@@ -18,9 +18,9 @@ from leakcheck.splitting.settings import SplitSettings
 @click.argument("data", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="FILE", required=True, help="A CSV, TSV, JSON Lines, Parquet or Arrow file.")
 @options_of(SplitSettings)
-@click.option("--format", "style", type=click.Choice(["text", "json"]), default="text", help="What to print.")
+@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", help="What to print.")
 @click.option("--redact", is_flag=True, help="Leave cell values out of what is printed.")
-def split(data: tuple[str, ...], output: str, style: str, redact: bool, **options: Any) -> None:
+def split(data: tuple[str, ...], output: str, form: str, redact: bool, **options: Any) -> None:
     """Write the data with a split that does not leak.
 
     \b
@@ -30,11 +30,10 @@ def split(data: tuple[str, ...], output: str, style: str, redact: bool, **option
     """
     from leakcheck.api import split as api
 
-    guard_errors(OutputSettings(redact=redact))
+    redact_errors(OutputSettings(redact=redact))
     with showing_progress():
         summary = api.split(list(data), output, **given(options))
     if redact:
         summary = replace(summary, periods={})
-    text = json.dumps(summary.to_dict(), indent=2) if style == "json" else str(summary)
-    encoding = sys.stdout.encoding or "utf-8"
-    click.echo(text.encode(encoding, "replace").decode(encoding))
+    text = json.dumps(summary.to_dict(), indent=2) if form == "json" else str(summary)
+    echo_text(text + "\n")

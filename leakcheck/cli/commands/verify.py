@@ -7,9 +7,9 @@ import click
 
 from leakcheck.cli.options import options_of
 from leakcheck.cli.project import check_and_deliver, configuration_options
-from leakcheck.cli.reporting import Outputs
 from leakcheck.project.check import DATASET
 from leakcheck.reference.settings import VerifySettings
+from leakcheck.settings import OutputSettings
 
 VERIFICATION = replace(DATASET, command="verify", function="verify", settings=VerifySettings)
 
@@ -17,7 +17,7 @@ VERIFICATION = replace(DATASET, command="verify", function="verify", settings=Ve
 @click.command()
 @click.argument("data", nargs=-1, required=True)
 @options_of(VerifySettings)
-@options_of(Outputs)
+@options_of(OutputSettings)
 @configuration_options
 def verify(data: tuple[str, ...], **options: Any) -> None:
     """Audit a split, then measure what its leaks are worth.

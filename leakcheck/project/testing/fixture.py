@@ -6,6 +6,7 @@ from typing import Any
 import pytest
 
 import leakcheck
+from leakcheck.errors import InputError, without_values
 from leakcheck.report import Report
 
 CHECKS = ("audit", "audit_cv", "audit_logs", "verify")
@@ -25,7 +26,12 @@ class Asserting:
         @wraps(original)
         def asserting(*arguments: Any, **options: Any) -> Report:
             __tracebackhide__ = True
-            report: Report = original(*arguments, **options)
+            try:
+                report: Report = original(*arguments, **options)
+            except InputError as error:
+                if not self._config.getoption("leakcheck_redact"):
+                    raise
+                raise pytest.fail.Exception(without_values(str(error)), pytrace=False) from None
             require_ok(report, self._config)
             return report
 

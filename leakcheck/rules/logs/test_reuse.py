@@ -42,7 +42,7 @@ def test_reuse(history: History, *, looks: int = 3) -> Iterator[Finding]:
         if is_over_budget:
             message += f" That is {counted(held_out.looks, 'look')}, and the budget is {history.budget:,}."
         if cost.fair is not None and not cost.is_same_choice:
-            message += f" Validation prefers {cost.choice}, which scores {cost.shown(cost.fair)};"
+            message += f" Validation prefers {cost.choice_in_text}, which scores {cost.shown(cost.fair)};"
             message += f" the best {cost.metric} is {cost.shown(cost.best)}."
         yield Finding(
             Severity.ERROR if is_over_budget else Severity.WARNING if held_out.looks >= looks else Severity.NOTE,

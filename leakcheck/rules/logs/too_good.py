@@ -55,7 +55,7 @@ def too_good(history: History, *, perfect: float = 0.99, gap: float = 0.005) -> 
             Severity.WARNING,
             held_out.sentence(
                 f"Test is as good as a near-perfect training score in {counted(len(suspects), 'run')}: "
-                f"{trial.run.name} scores {shown(train, measure)} on train and {shown(test, measure)} on test."
+                f"{trial.run.quoted_name} scores {shown(train, measure)} on train and {shown(test, measure)} on test."
             ),
             "Look for copied rows or a feature that gives the target away: run `leakcheck audit` with --target.",
             splits=("train", "test"),

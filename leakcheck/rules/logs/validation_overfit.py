@@ -49,7 +49,9 @@ def validation_overfit(history: History, *, gap: float = 0.05, ratio: float = 1.
         if not _is_well_below(validation, test, measure, count_of(scored[0].params, TEST), gap, ratio):
             continue
         searched = len({trial.config for trial in held_out.trials if trial.validation})
-        name = trials[0].run.name + (f", the best of {counted(searched, 'configuration')}," if searched > 1 else "")
+        name = trials[0].run.quoted_name
+        if searched > 1:
+            name += f", the best of {counted(searched, 'configuration')},"
         matches = history.evaluations.of(scored)
         yield Finding(
             Severity.WARNING,
