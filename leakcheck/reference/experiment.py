@@ -36,12 +36,17 @@ class Experiment:
     def run(
         self, predictors: Mapping[str, Predictor], name: str, tolerance: float | None
     ) -> tuple[Impact, Predictions]:
+        """The impact on the predictor of this name, and its predictions as split. The others get one repeat."""
         whole = [self._split(each.train.mask, each.held_out.mask) for each in self.given.comparisons]
         if not (whole := [each for each in whole if len(each.train) and len(each.held_out)]):
             raise NotChecked("the sample lacks training or held-out rows")
         repeats = self._leak_free(whole)
         splits = of_equal_size(whole, repeats, self.bench.seed)
-        self._say_how(whole, splits)
+        if splits is not whole:
+            self.data.assume(
+                f"A leak-free split leaves {len(splits[0].train):,} rows to train on, so the score as split is from "
+                f"as many of its {len(whole[0].train):,}."
+            )
         as_split = _predict(predictors, splits, "as split")
         first = as_split if repeats[0] is whole else _predict(predictors, repeats[0], "leak-free")
         leak_free = [first[name]] + [
@@ -80,18 +85,6 @@ class Experiment:
         is_quick = len(first) <= FEWEST_FOLDS and self.metric.target.class_count <= 2
         count = MOST_REPEATS if is_quick else FEWEST_REPEATS
         return [first, *(self.designer.around(given, repeat) for repeat in range(1, count))]
-
-    def _say_how(self, whole: Splits, splits: Splits) -> None:
-        if not self.given.causes:
-            self.data.assume(
-                "No known link crosses the split, so it is its own leak-free split. "
-                "A link that is neither declared nor detected is in both scores."
-            )
-        if splits is not whole:
-            self.data.assume(
-                f"A leak-free split leaves {len(splits[0].train):,} rows to train on, so the score as split is from "
-                f"as many of its {len(whole[0].train):,}."
-            )
 
     def _shares(self, predictor: Predictor, split: Split, as_split: Predictions, inflation: float) -> list[Share]:
         """Remove the causes one after another. The last one takes what is left."""

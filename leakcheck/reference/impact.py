@@ -69,6 +69,11 @@ class Impact:
         return self.as_split - self.leak_free
 
     @property
+    def is_measured(self) -> bool:
+        """Where no link crosses the split, it is its own leak-free split, and the gap is zero by construction."""
+        return bool(self.causes) and not self.obstacle
+
+    @property
     def is_inflated(self) -> bool:
         """A gain from links that are only suspected counts unless it is shown to be too small to matter."""
         low, high = self.interval
@@ -89,19 +94,11 @@ class Impact:
             return Conclusion.LEAKS
         return Conclusion.HOLDS if is_complete and self.is_within_tolerance else Conclusion.INCONCLUSIVE
 
-    @property
-    def sentence(self) -> str:
-        low, high = map(self.figure, self.interval)
-        interval = f"{low} to {high}" if math.isfinite(self.interval[1]) else "too few rows or groups for an interval"
-        return (
-            f"{self.metric} {self.figure(self.as_split)} as split, {self.figure(self.leak_free)} leak-free; "
-            f"the leak is worth {self.figure(self.inflation)} ({interval})"
-        )
-
     def figure(self, score: float) -> str:
         """With as many decimals as show the tolerance, and that the interval lies above zero if it does."""
         if not math.isfinite(score):
             return "-"
         places = max(-math.floor(math.log10(self.tolerance / 5)), 0) if self.tolerance > 0 else 2
-        places += 0 < self.interval[0] < 10**-places / 2
-        return f"{round(score, places) + 0.0:,.{places}f}"
+        if 0 < self.interval[0] < 10**-places / 2:
+            places += 1
+        return f"{round(score, places) + 0.0:,.{places}f}"  # adding zero turns -0.0 into 0.0

@@ -33,6 +33,16 @@ def test_a_grouped_split_holds():
     assert (impact["conclusion"], impact["inflation"]) == ("holds", 0)
 
 
+def test_a_gap_that_is_zero_by_construction_is_not_shown_as_measured():
+    options = {"target": "y", "group": "patient", "model": "knn", "select": "inflated-score"}
+    report = leakcheck.verify(patients(60, by_group=True), **options)
+    assert not report.to_dict()["impact"]["measured"]
+    assert "there is no gap to measure" in report.headline
+    assert "worth" not in report.headline
+    assert report.tables[0].header == ["model", "as split"]
+    assert leakcheck.verify(patients(), **options).to_dict()["impact"]["measured"]
+
+
 @pytest.mark.parametrize(("groups", "rows_each"), [(24, 2), (8, 60)])
 def test_too_few_rows_or_groups_are_inconclusive(groups, rows_each):
     report = leakcheck.verify(patients(groups, rows_each, by_group=True), target="y", group="patient")
@@ -42,7 +52,9 @@ def test_too_few_rows_or_groups_are_inconclusive(groups, rows_each):
 
 def test_no_split_holds_while_an_error_remains():
     table = independent().with_columns(answer=pl.col("y") * 2)
-    assert impact_of(table, select="target")["conclusion"] == "leaks"
+    impact = impact_of(table, select="target")
+    assert impact["conclusion"] == "leaks"
+    assert impact["headline"].endswith("what it adds to this score is inconclusive.")
 
 
 def test_a_leak_that_is_worth_nothing_is_still_a_leak():
