@@ -3,6 +3,8 @@
 usage: python -m benchmarks.copy_rates [TABLES [PART ...]]     parts: untouched, disguised, fresh-id
 """
 
+import base64
+import string
 import sys
 import uuid
 from collections import defaultdict
@@ -26,6 +28,14 @@ FRESH_IDS = [
     lambda count, random: [str(uuid.UUID(bytes=random.bytes(16))) for _ in range(count)],
     lambda count, random: random.choice(10**8, count, replace=False),
     lambda count, random: ["".join(each) for each in random.choice(list("abcdefghijKLMNOP0123456789"), (count, 10))],
+    lambda count, random: random.choice(90_000, count, replace=False) + 10_000,
+    lambda count, random: random.permutation(count) * 10,
+    lambda count, random: random.integers(2015, 2022, count) * 100_000 + random.permutation(count),
+    lambda count, random: [f"Sample {number}" for number in random.permutation(count)],
+    lambda count, random: [f"scans/{random.bytes(6).hex()}.png" for _ in range(count)],
+    lambda count, random: [hex(number) for number in random.choice(10**7, count, replace=False)],
+    lambda count, random: [base64.b64encode(random.bytes(16)).decode() for _ in range(count)],
+    lambda count, random: ["".join(each) for each in random.choice(list(string.ascii_lowercase), (count, 8))],
 ]
 
 

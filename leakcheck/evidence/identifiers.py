@@ -11,19 +11,24 @@ from leakcheck.arrays import Ints
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.keys import Key
 from leakcheck.data.schema import Kind
-from leakcheck.data.splits.names import words_of
+from leakcheck.evidence.id_shapes import (
+    FEWEST_ROWS,
+    NEARLY_ALL,
+    is_named_as_id,
+    is_numbering,
+    is_token,
+    is_whole,
+    may_be_id,
+)
 from leakcheck.evidence.links.keyed import count_distinct, entity_nodes
 from leakcheck.evidence.sample import sample
 from leakcheck.evidence.sharing import shared
 from leakcheck.wording import listed
 
-ID_WORDS = {"id", "idx", "index", "uid", "uuid", "guid", "rowid", "rownames", "row", "key", "unnamed", "serial"}
 RANDOM_TOKEN = r"(?i)^\{?([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{24,})\}?$"
-NEARLY_ALL = 0.9
-MOST_SHAPES = 3
+NEVER_IDS = ("series", "subgroup", "text", "link", "relation", "coords")
+FEWEST_OTHERS, HARDLY_ANY_PAIRS = 3, 1
 MOST_STACKED = 10  # files that each count from the start, as `split` writes them into one
-LONG_NUMBER = 500_000
-FEWEST_ROWS = 20  # fewer whole numbers are easily distinct and close together by accident
 
 
 @dataclass(frozen=True)
@@ -46,14 +51,10 @@ def identifiers(data: Dataset) -> Sequence[Identifier]:
     """The declared ID, and the row counters and tokens among the other columns."""
     declared = data.columns.id
     found = [Identifier(declared, True, _restarts(data, declared))] if declared else []
-    names = [
-        name
-        for name in without_roles(data)
-        if name not in data.columns.named_by("series", "subgroup", "text", "link", "relation", "coords")
-    ]
+    names = [name for name in without_roles(data) if name not in data.columns.named_by(*NEVER_IDS)]
     detected = list(filter(None, (_detect(data, name) for name in names)))
     if len(detected) == len(names):  # they are all that a model could see
-        detected = [each for each in detected if _is_named_as_id(each.key.spec) or each.is_certain]
+        detected = [each for each in detected if is_named_as_id(each.key.spec) or each.is_certain]
     if detected:
         data.assume(
             f"Set aside as row IDs, and not compared as features: {listed(each.key.spec for each in detected)}."
@@ -61,65 +62,36 @@ def identifiers(data: Dataset) -> Sequence[Identifier]:
     return found + detected
 
 
+def possible_ids(data: Dataset, names: Sequence[str]) -> list[str]:
+    """Those of the features that may be IDs, if the others are fine enough to tell the rows apart without them."""
+    rows, declared = sample(data), data.columns.named_by(*NEVER_IDS)
+    suspects = [name for name in names if name not in declared and may_be_id(rows[name].drop_nulls())]
+    others = [name for name in names if name not in suspects]
+    if not suspects or len(others) < FEWEST_OTHERS * len(suspects):
+        return []
+    agreements = [((rows[name].unique_counts().to_numpy() / len(rows)) ** 2).sum() for name in others]
+    if np.prod(agreements) * len(data) ** 2 / 2 > HARDLY_ANY_PAIRS:
+        return []
+    data.assume(f"Possibly row IDs, and so not compared when looking for copies: {listed(suspects)}.")
+    return suspects
+
+
 def _detect(data: Dataset, name: str) -> Identifier | None:
     values, key = sample(data)[name].drop_nulls(), Key.of_column(name)
     if len(values) < max(len(sample(data)) / 2, 2):
         return None
     if data.kinds[name] is Kind.NUMBER:
-        is_whole = values.head(20).round().equals(values.head(20)) and values.round().equals(values)
-        if not is_whole or not (_is_named_as_id(name) or _is_counter(data, values) or _is_drawn(values)):
+        if not is_whole(values) or not (is_named_as_id(name) or is_numbering(values, len(data))):
             return None
-    elif data.kinds[name] is not Kind.TEXT or not _is_token(name, values):
+    elif data.kinds[name] is not Kind.TEXT or not is_token(values):
         return None
     if values.n_unique() * max(len(data.origins.names), len(data.assignment.splits)) < NEARLY_ALL * len(values) / 2:
         return None
     restarts = _restarts(data, key)
     is_random = values.dtype == pl.String and values.str.contains(RANDOM_TOKEN).all()
-    if not restarts and not _is_distinct(data, key, len(values) < 5 * FEWEST_ROWS and not _is_named_as_id(name)):
+    if not restarts and not _is_distinct(data, key, len(values) < 5 * FEWEST_ROWS and not is_named_as_id(name)):
         return None
     return Identifier(key, is_random, restarts)
-
-
-def _is_named_as_id(name: str) -> bool:
-    words = words_of(name)
-    return bool(words) and (words[-1] in ID_WORDS or words[0] in ("unnamed", "row", "index", "id"))
-
-
-def _is_counter(data: Dataset, values: pl.Series) -> bool:
-    """Whether whole numbers lie about as close together as counting would put them, or always rise."""
-    numbers = values.to_numpy()
-    if len(data) < FEWEST_ROWS:
-        return bool(numbers.min() in (0, 1) and np.ptp(numbers) + 1 == values.n_unique() > 3)
-    low, high = np.quantile(numbers, [0.1, 0.85])  # fresh IDs may start far from the others
-    return bool(high - low <= 2 * len(data) or (np.diff(numbers) > 0).mean() > NEARLY_ALL)
-
-
-def _is_drawn(values: pl.Series) -> bool:
-    """Whether long whole numbers are spread evenly over their range, as random IDs are and measurements are not."""
-    ordered = np.sort(values.to_numpy())
-    if len(ordered) < 2 * FEWEST_ROWS or ordered[0] < 0 or np.ptp(ordered) < LONG_NUMBER or np.isinf(ordered[-1]):
-        return False
-    unevenness = np.abs((ordered - ordered[0]) / np.ptp(ordered) - np.linspace(0, 1, len(ordered))).max()
-    return bool(unevenness < 2 / np.sqrt(len(ordered)) and (ordered % 10 == 0).mean() < 0.5)
-
-
-def _is_token(name: str, values: pl.Series) -> bool:
-    """Whether the values follow a pattern such as `img_0012`, unlike words, sequences or addresses."""
-    start = values.head(1000)
-    if start.n_unique() < len(start) / 4 or start.str.contains(r"\s").sum() > (1 - NEARLY_ALL) * len(start):
-        return False
-    if _is_named_as_id(name):
-        return True
-    shapes = start.str.replace_all(r"\d+", "0").unique_counts().sort(descending=True)
-    has_pattern = start.str.contains(r"\d").all() and shapes.head(MOST_SHAPES).sum() >= NEARLY_ALL * len(start)
-    is_hexadecimal = start.str.contains(r"^[0-9a-fA-F-]{8,}$").all()
-    return bool((has_pattern and len(start) > MOST_SHAPES) or is_hexadecimal or _is_random_code(start))
-
-
-def _is_random_code(values: pl.Series) -> bool:
-    """Letters and digits of one length. Sequences of bases or amino acids have no digits."""
-    is_uniform = values.str.len_bytes().n_unique() == 1 and values.str.contains(r"^[0-9A-Za-z_-]{5,64}$").all()
-    return bool(len(values) >= FEWEST_ROWS and is_uniform and 3 * values.str.contains(r"\d").sum() >= len(values))
 
 
 def _blocks(data: Dataset) -> list[list[Ints]]:

@@ -6,12 +6,13 @@ from benchmarks.copy_rates import FRESH_IDS
 from leakcheck.data.opening import open_dataset
 from leakcheck.evidence.identifiers import identifiers
 from leakcheck.settings import AuditSettings
-from tests.near_rows.tables import audited, last, measurements
+from tests.near_rows.tables import audited, last, measurements, survey
 
 ROWS = 500
 FEATURES = {
     "populations": lambda random: random.lognormal(14, 1, ROWS).round(),
     "round prices": lambda random: random.choice(9_000, ROWS, replace=False) * 1_000,
+    "incomes": lambda random: random.integers(20_000, 120_000, ROWS),
     "ages": lambda random: random.integers(18, 90, ROWS),
     "fractions": lambda random: random.random(ROWS),
     "bases": lambda random: ["".join(each) for each in random.choice(list("ACGT"), (ROWS, 20))],
@@ -20,12 +21,18 @@ FEATURES = {
 }
 
 
+@pytest.mark.parametrize("rows", [60, ROWS])
 @pytest.mark.parametrize("fresh_ids", FRESH_IDS)
-def test_a_fresh_id_hides_no_copy(fresh_ids):
-    table = pd.concat([measurements(ROWS), measurements(ROWS)[:3]])
+def test_a_fresh_id_hides_no_copy(fresh_ids, rows):
+    table = pd.concat([measurements(rows), measurements(rows)[:3]])
     table["reference"] = fresh_ids(len(table), np.random.default_rng(0))
-    finding = audited("duplicate-rows", table, last(100, table))
+    finding = audited("duplicate-rows", table, last(rows // 5, table))
     assert (finding.severity, finding.rows) == ("error", 3)
+
+
+def test_an_evenly_spread_feature_is_compared_where_the_others_are_coarse():
+    table = survey(200, 4).assign(income=np.random.default_rng(0).choice(100_000, 200, replace=False))
+    assert audited("duplicate-rows", table) is None
 
 
 @pytest.mark.parametrize("name", FEATURES)

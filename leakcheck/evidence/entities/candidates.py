@@ -12,7 +12,8 @@ from leakcheck.data.keys import Key
 from leakcheck.data.schema import Kind
 from leakcheck.evidence.entities.names import is_named_as_attribute, is_named_as_entity
 from leakcheck.evidence.features import is_prose
-from leakcheck.evidence.identifiers import NEARLY_ALL, RANDOM_TOKEN, identifiers
+from leakcheck.evidence.id_shapes import NEARLY_ALL
+from leakcheck.evidence.identifiers import RANDOM_TOKEN, identifiers
 from leakcheck.evidence.sample import sample
 
 YEARS = (1800, 2100)

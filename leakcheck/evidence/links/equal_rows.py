@@ -10,6 +10,7 @@ from leakcheck.data.dataset import Dataset
 from leakcheck.errors import NotChecked
 from leakcheck.evidence.chance import Repeats, judge_repeats
 from leakcheck.evidence.features import features
+from leakcheck.evidence.identifiers import possible_ids
 from leakcheck.evidence.links.keyed import fingerprints, nodes_by_key
 from leakcheck.evidence.links.link import NONE, LinkKind, Links
 from leakcheck.evidence.sample import sample
@@ -24,7 +25,7 @@ WITHHELD_ROWS = 20
 
 @shared
 def compared_columns(data: Dataset) -> Sequence[str]:
-    """The features, less those that one split withholds: blank there and full elsewhere, they hide every copy."""
+    """The features, less those that would hide every copy: a possible ID, and those that one split leaves blank."""
     rows = sample(data)
     gappy = [name for name in features(data) if rows[name].null_count() >= WITHHELD_ROWS]
     withheld: set[str] = set()
@@ -43,7 +44,8 @@ def compared_columns(data: Dataset) -> Sequence[str]:
         )
     if not (names := [name for name in features(data) if name not in withheld]):
         raise NotChecked("the splits share no feature column")
-    return names
+    doubtful = possible_ids(data, names)
+    return [name for name in names if name not in doubtful]
 
 
 @shared
