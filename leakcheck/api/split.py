@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import warnings
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -16,7 +15,7 @@ from leakcheck.data.splits.loaded import Loaded
 from leakcheck.files import protect
 from leakcheck.settings import Roles
 from leakcheck.splitting.checking import checked
-from leakcheck.splitting.explaining import described
+from leakcheck.splitting.drops import warn_of_drops
 from leakcheck.splitting.frames import like_given
 from leakcheck.splitting.labelled import LabelledRows
 from leakcheck.splitting.old_split import old_split
@@ -27,7 +26,7 @@ from leakcheck.splitting.settings import SplitSettings
 from leakcheck.splitting.sizes import sizes_of
 from leakcheck.splitting.summary import Summary, periods_of, shortfalls
 from leakcheck.splitting.writing import require_writable, write
-from leakcheck.wording import counted, listed
+from leakcheck.wording import listed
 
 
 def split(data: Any, output: str | os.PathLike[str] | None = None, **options: Any) -> Any:
@@ -53,18 +52,12 @@ def split(data: Any, output: str | os.PathLike[str] | None = None, **options: An
         plan = checked(dataset, solve)
         if path is None:
             rows = LabelledRows(sources, [*dataset.assignment.columns, *_array_columns(settings, dataset)], plan)
-            warn_of_drops(plan, stacklevel=3)
+            warn_of_drops(plan)
             return like_given(data, rows, dataset.origins)
         protect(path, dataset.inputs)
         rows = LabelledRows(sources, dataset.assignment.columns, plan)
         write(rows, path)
         return _summary(dataset, plan, shares, path, rows.column)
-
-
-def warn_of_drops(plan: Plan, stacklevel: int) -> None:
-    if dropped := sum(plan.dropped.values()):
-        total = counted(len(plan.split_of_row), "row")
-        warnings.warn(f"leakcheck dropped {dropped:,} of {total}: {described(plan.dropped)}.", stacklevel=stacklevel)
 
 
 def _array_columns(settings: SplitSettings, data: Dataset) -> list[str]:

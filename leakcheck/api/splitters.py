@@ -12,7 +12,6 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.model_selection import BaseCrossValidator
 
-from leakcheck.api.split import warn_of_drops
 from leakcheck.arrays import Ints
 from leakcheck.errors import InputError
 from leakcheck.rules.registry import rule_named
@@ -21,6 +20,7 @@ from leakcheck.splitting.arguments import open_arguments
 from leakcheck.splitting.boundary_folds import folds_of_every_row
 from leakcheck.splitting.checking import checked
 from leakcheck.splitting.constraints import Timeline, timeline_of
+from leakcheck.splitting.drops import warn_of_drops
 from leakcheck.splitting.planning import solved
 from leakcheck.splitting.settings import equal_folds
 from leakcheck.splitting.sizes import NOWHERE
@@ -63,7 +63,7 @@ class LeakFreeKFold(_Splitter):
             plan = checked(data, partial(solved, shares=equal_folds(self.n_splits), seed=self._seed()), self.skip)
         masks = folds_of_every_row(plan) if plan.dropped else None
         if masks is None:
-            warn_of_drops(plan, stacklevel=3)
+            warn_of_drops(plan)
             folds, is_kept = plan.split_of_row, plan.split_of_row != NOWHERE
             masks = [(is_kept & (folds != fold), folds == fold) for fold in range(self.n_splits)]
         for train, test in masks:
@@ -89,7 +89,7 @@ class LeakFreeShuffleSplit(_Splitter):
                 raise InputError(f"test_size={self.test_size!r} leaves none of the {len(data):,} rows for training")
             for seed in range(first_seed, first_seed + self.n_splits):
                 plan = checked(data, partial(solved, shares={"train": 1 - share, "test": share}, seed=seed), self.skip)
-                warn_of_drops(plan, stacklevel=3)
+                warn_of_drops(plan)
                 yield np.flatnonzero(plan.split_of_row == 0), np.flatnonzero(plan.split_of_row == 1)
 
 
@@ -127,7 +127,7 @@ class PurgedTimeSplit(_Splitter):
             # The gap is left to each fold, since a row too close to one period may be trained on for the next.
             periods, order = equal_folds(self.n_splits + 1), Timeline(timeline.times)
             plan = checked(data, lambda given: solved(replace(given, timeline=order), periods, self._seed()), self.skip)
-        warn_of_drops(plan, stacklevel=3)
+        warn_of_drops(plan)
         for period in range(1, self.n_splits + 1):
             test = np.flatnonzero(plan.split_of_row == period)
             is_clear = timeline.is_clear_of(timeline.times[test].min())

@@ -32,10 +32,11 @@ def verify(data: Any, *, estimator: Any = None, **options: Any) -> Report:
     The figures are in `report.to_dict()["impact"]`.
     """
     typed = VerifySettings.of(options)
-    settings = _settled(typed, estimator)
+    settings = _validated(typed, estimator)
+    implied_task = _implied_task(settings, estimator)
     rules = choose(settings, "audit", "verify")
     with open_dataset(data, settings) as dataset, quietly_on_one_thread():
-        _settle_task(dataset, settings, estimator)
+        _settle_task(dataset, implied_task)
         audited = judge([rule for rule in rules if rule.command == "audit"], dataset)
         study = study_of(dataset, settings, estimator, _rules_with_errors(audited))
         judgements = _joined(audited, judge([rule for rule in rules if rule.command == "verify"], study))
@@ -52,12 +53,11 @@ def verify(data: Any, *, estimator: Any = None, **options: Any) -> Report:
     )
 
 
-def _settled(settings: VerifySettings, estimator: Any) -> VerifySettings:
+def _validated(settings: VerifySettings, estimator: Any) -> VerifySettings:
     """Refuse what cannot work before any data is read."""
     sources = {"an estimator": estimator, "--model": settings.model, "--predictions": settings.predictions}
     if len(given := [name for name, value in sources.items() if value is not None]) > 1:
         raise InputError(f"give either {given[0]} or {given[1]}, not both")
-    _implied_task(settings, estimator)
     if not 0 <= settings.seed < MOST_SEED:
         raise InputError(f"--seed takes a number from 0 to {MOST_SEED - 1}, not {settings.seed}")
     return replace(settings, tolerance=None if settings.tolerance is None else _positive(settings.tolerance))
@@ -71,18 +71,19 @@ def _positive(tolerance: Any) -> float:
 
 
 def _implied_task(settings: VerifySettings, estimator: Any) -> str | None:
+    """What the estimator, or else the metric, takes the target for. Either is refused here if it is unusable."""
     by_metric = task_of(settings.metric)
     return (None if estimator is None else task_of_estimator(estimator)) or by_metric
 
 
-def _settle_task(dataset: Dataset, settings: VerifySettings, estimator: Any) -> None:
+def _settle_task(dataset: Dataset, implied_task: str | None) -> None:
     """Whole numbers, such as grades, are classes or amounts as the metric or the estimator has it."""
     if (target := dataset.columns.target) is None:
         raise InputError("verify needs --target, the column that the models predict")
-    if settings.task is None and dataset.kinds[target] is Kind.NUMBER:
+    if dataset.settings.task is None and dataset.kinds[target] is Kind.NUMBER:
         values = sample(dataset)[target].drop_nulls()
         if values.round().equals(values):
-            dataset.settings = replace(dataset.settings, task=_implied_task(settings, estimator))
+            dataset.settings = replace(dataset.settings, task=implied_task)
 
 
 def _rules_with_errors(judgements: Judgements) -> set[str]:

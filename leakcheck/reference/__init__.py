@@ -1,4 +1,4 @@
 """Reference models, and the estimate of what a leak is worth.
 
-Rules import `study` and `impact` only, since the rest reaches scikit-learn.
+Most modules here import scikit-learn, so rules import them inside their functions.
 """

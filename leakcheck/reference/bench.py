@@ -12,7 +12,8 @@ from leakcheck.data.dataset import Dataset
 from leakcheck.reference.encoding import Columns, Encoding, columns_of
 from leakcheck.reference.inputs import model_inputs, prose_columns
 from leakcheck.reference.models import BASELINE, Model, Shape
-from leakcheck.reference.target import Predictions, Target
+from leakcheck.reference.predictions import Predictions
+from leakcheck.reference.target import Target
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,13 +60,15 @@ class Bench:
         fitted = model.make(shape).fit(matrix[split.train], labels)
         if not shape.classes:
             return Predictions(self.rows[split.held_out], fitted.predict(matrix[split.held_out]))
-        chances = fitted.predict_proba(matrix[split.held_out])
-        return self.by_chances(split.held_out, np.nan_to_num(chances, nan=1 / chances.shape[1]), fitted.classes_)
+        probabilities = fitted.predict_proba(matrix[split.held_out])
+        return self.by_probabilities(
+            split.held_out, np.nan_to_num(probabilities, nan=1 / probabilities.shape[1]), fitted.classes_
+        )
 
-    def by_chances(self, positions: Ints, chances: Floats, classes: Ints) -> Predictions:
-        """`chances` has a column for each of `classes`, those that the model has seen."""
+    def by_probabilities(self, positions: Ints, probabilities: Floats, classes: Ints) -> Predictions:
+        """`probabilities` has a column for each of `classes`, those that the model has seen."""
         of_all = np.zeros((len(positions), self.target.class_count))
-        of_all[:, classes] = chances
+        of_all[:, classes] = probabilities
         return Predictions(self.rows[positions], of_all.argmax(axis=1), of_all)
 
 

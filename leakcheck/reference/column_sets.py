@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
-from leakcheck.arrays import Floats, Ints
+from leakcheck.arrays import Floats, Ints, sorted_positions
 from leakcheck.evidence.prediction import Skill, skill_of
 from leakcheck.evidence.problem import Problem
 from leakcheck.evidence.ranking import codes_of, ranks_of
@@ -83,13 +83,14 @@ def _codes(values: pl.Series) -> Ints:
     """Few values as they are, many numbers by quantile, and many words by how common they are. Blanks are 0."""
     levels = codes_of(values) + 1
     if values.dtype == pl.String:
-        return np.asarray(np.argsort(np.argsort(-np.bincount(levels), kind="stable"))[levels].clip(0, MOST_LEVELS))
-    return (
-        levels if levels.max() <= 2 * BINS else np.nan_to_num(np.floor(ranks_of(levels - 1) * BINS) + 1).astype(np.intp)
-    )
+        return np.asarray(sorted_positions(-np.bincount(levels))[levels].clip(0, MOST_LEVELS))
+    if levels.max() <= 2 * BINS:
+        return levels
+    return np.asarray(np.nan_to_num(np.floor(ranks_of(levels - 1) * BINS) + 1), np.intp)
 
 
 def _forms(problem: Problem, table: pl.DataFrame, target: pl.Series) -> Iterator[tuple[str, bool, pl.Series]]:
+    """Each way of combining the columns: its description, whether weights were fitted, and the result."""
     names = tuple(table.columns)
     yield "their values together", False, table.hash_rows().cast(pl.String)
     if any(each.dtype == pl.String for each in table):

@@ -10,9 +10,9 @@ from leakcheck.data.dataset import Dataset, shown
 from leakcheck.evidence.labels import levels_of
 from leakcheck.reference.impact import Impact, Scores
 from leakcheck.reference.interval import spread_of
-from leakcheck.reference.leaks import GivenSplit
+from leakcheck.reference.leaks import ScoredSplit
 from leakcheck.reference.metrics import Metric
-from leakcheck.reference.target import Predictions, Repeats
+from leakcheck.reference.predictions import Predictions, Repeats
 from leakcheck.reference.units import clusterings
 
 DEFAULT_TOLERANCE = 0.05  # of the metric's scale
@@ -22,7 +22,7 @@ MOST_SUBGROUPS = 12
 
 def compare(
     data: Dataset,
-    given: GivenSplit,
+    given: ScoredSplit,
     metric: Metric,
     model: str,
     ways: tuple[Predictions, Repeats],

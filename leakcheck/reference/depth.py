@@ -10,7 +10,7 @@ from leakcheck.reference.designs import Splits
 from leakcheck.reference.impact import DepthCurve
 from leakcheck.reference.metrics import Metric
 from leakcheck.reference.models import MODELS, Shape
-from leakcheck.reference.target import Predictions, pooled
+from leakcheck.reference.predictions import Predictions, pooled
 
 DEPTHS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
 
@@ -36,7 +36,7 @@ def _by_depth(bench: Bench, train: Ints, asked: Sequence[Ints]) -> list[list[Pre
         nodes = (paths.indices[np.minimum(paths.indptr[:-1] + depth, paths.indptr[1:] - 1)] for depth in DEPTHS)
         values = (tree.tree_.value[each, 0] for each in nodes)
         if classes:
-            return [bench.by_chances(positions, each, tree.classes_) for each in values]
+            return [bench.by_probabilities(positions, each, tree.classes_) for each in values]
         return [Predictions(bench.rows[positions], each[:, 0]) for each in values]
 
     return [predictions(positions) for positions in asked]

@@ -11,15 +11,16 @@ from functools import cached_property
 
 import numpy as np
 
-from leakcheck.arrays import Ints, Mask
+from leakcheck.arrays import Ints, mask_of
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.splits.names import TEST, TRAIN, VALIDATION
 from leakcheck.errors import InputError, NotChecked
-from leakcheck.evidence.links.link import Links
 from leakcheck.randomness import scramble
 from leakcheck.reference.bench import Split
-from leakcheck.reference.units import dealt
-from leakcheck.splitting.planning import plan_folds, plan_holdout
+from leakcheck.reference.units import shared_out
+from leakcheck.splitting.constraints import Constraints, constraints_of
+from leakcheck.splitting.planning import solved
+from leakcheck.splitting.settings import equal_folds
 from leakcheck.splitting.ties import Tie, reach, ties_among
 
 FEWEST_FOLDS, MOST_FOLDS = 5, 10
@@ -39,8 +40,8 @@ class Designer:
         """The given held-out rows, a fold at a time, each with training rows that none of `ties` links to it."""
         ties = self._local_ties if ties is None else ties_among(ties, self.rows)
         size = round(np.mean([len(each.train) for each in given]))
-        is_held = self._mask(np.concatenate([each.held_out for each in given]))
-        is_train = self._mask(np.concatenate([each.train for each in given]))
+        is_held = mask_of(np.concatenate([each.held_out for each in given]), len(self.rows))
+        is_train = mask_of(np.concatenate([each.train for each in given]), len(self.rows))
         # Rows from outside train make up for those that are taken out, unless they would come from the future.
         is_spare = ~is_train if self.data.clock is None or len(given) > 1 else np.zeros_like(is_train)
         order = np.argsort(scramble(self.rows, self.seed + repeat))
@@ -60,7 +61,7 @@ class Designer:
         train, held_out = len(given[0].train) / len(self.rows), len(given[0].held_out) / len(self.rows)
         shares = {TRAIN: train, VALIDATION: max(round(1 - train - held_out, 6), 0), TEST: held_out}
         try:
-            plan = plan_holdout(self.data, shares, self.seed, links=self._links, rows=self.rows)
+            plan = solved(self._constraints, shares, self.seed, self.rows)
         except InputError as error:
             raise NotChecked(f"there is no leak-free split to compare with: {error}") from None
         split_of_row = plan.split_of_row[self.rows]
@@ -71,27 +72,22 @@ class Designer:
         wanted = math.ceil(len(self.rows) / max(len(self.rows) - training_size, 1) - 0.25)
         for folds in range(min(max(wanted, FEWEST_FOLDS), MOST_FOLDS), 1, -1):
             try:
-                plan = plan_folds(
-                    self.data, folds, self.seed + repeat, links=self._links, by_time=False, rows=self.rows
-                )
+                plan = solved(self._constraints.without_time(), equal_folds(folds), self.seed + repeat, self.rows)
             except InputError as error:
                 obstacle = error
                 continue
             planned = plan.split_of_row[self.rows]
             # A row on a boundary can be scored with any fold, since what it is linked to is taken out.
-            return np.where(planned < 0, dealt(self.rows, folds, self.seed), planned)
+            return np.where(planned < 0, shared_out(self.rows, folds, self.seed), planned)
         raise NotChecked(f"there is no leak-free split to compare with: {obstacle}")
 
-    @property
-    def _links(self) -> list[Links]:
-        return [tie.links for tie in self.ties]
+    @cached_property
+    def _constraints(self) -> Constraints:
+        return constraints_of(self.data, [(tie.name, tie.links) for tie in self.ties])
 
     @cached_property
     def _local_ties(self) -> Sequence[Tie]:
         return ties_among(self.ties, self.rows)
-
-    def _mask(self, positions: Ints) -> Mask:
-        return np.isin(np.arange(len(self.rows)), positions, kind="table")
 
 
 def of_equal_size(given: Splits, leak_free: Sequence[Splits], seed: int) -> Splits:

@@ -11,7 +11,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 from sklearn.feature_selection import f_classif, f_regression
 
-from leakcheck.arrays import Floats, Ints
+from leakcheck.arrays import Floats, Ints, sorted_positions
 
 MOST_TREE_COLUMNS, MOST_LEVELS, MOST_DENSE_COLUMNS = 100, 1_000, 300
 MOST_CHARACTERS = 2_000
@@ -21,7 +21,7 @@ WORD = r"(?u)[\u0e00-\u0eff\u3040-\u9fff]|[^\W\u0e00-\u0eff\u3040-\u9fff]+|[^\w\
 
 @dataclass(frozen=True, eq=False)
 class Columns:
-    """The features in forms that no other row has a say in."""
+    """The features as arrays, before anything is learned from them."""
 
     numbers: Floats  # NaN where blank
     levels: Ints  # 0 where blank
@@ -106,7 +106,7 @@ class Encoding:
         ranked = np.empty_like(self.columns.levels)
         for position, levels in enumerate(self.columns.levels.T):
             counts = np.bincount(levels[self.train], minlength=levels.max() + 1)
-            ranked[:, position] = np.where(counts > 0, np.argsort(np.argsort(-counts, kind="stable")), -1)[levels]
+            ranked[:, position] = np.where(counts > 0, sorted_positions(-counts), -1)[levels]
         return ranked
 
     @cached_property

@@ -15,10 +15,10 @@ from leakcheck.reference.comparing import compare
 from leakcheck.reference.depth import depth_curve
 from leakcheck.reference.designs import FEWEST_FOLDS, Designer, Splits, of_equal_size
 from leakcheck.reference.impact import DepthCurve, Impact, Scores, Share
-from leakcheck.reference.leaks import GivenSplit
+from leakcheck.reference.leaks import ScoredSplit
 from leakcheck.reference.metrics import Metric
-from leakcheck.reference.target import Predictions, pooled
-from leakcheck.reference.units import dealt
+from leakcheck.reference.predictions import Predictions, pooled
+from leakcheck.reference.units import shared_out
 
 FEWEST_REPEATS, MOST_REPEATS = 2, 3
 # Resampling sees a unit vary only as held-out rows. It sways the estimate as training rows too.
@@ -28,7 +28,7 @@ TRAINING_ALLOWANCE = 1.2
 @dataclass(frozen=True, eq=False)
 class Experiment:
     data: Dataset
-    given: GivenSplit
+    given: ScoredSplit
     metric: Metric
     bench: Bench
     designer: Designer
@@ -109,7 +109,7 @@ class Experiment:
         ]
         is_fitting = self.data.assignment.fitting.mask[self.bench.rows]
         positions = np.flatnonzero(is_fitting)
-        is_held = dealt(positions, FEWEST_FOLDS, self.bench.seed) == 0
+        is_held = shared_out(positions, FEWEST_FOLDS, self.bench.seed) == 0
         split = inner[-1] if inner else Split(positions[~is_held], positions[is_held])
         if not len(split.train) or not len(split.held_out):
             return None

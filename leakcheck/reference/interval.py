@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from leakcheck.arrays import Ints, Mask
-from leakcheck.reference.units import dealt, effective_count
+from leakcheck.reference.units import effective_count, shared_out
 
 MOST_BLOCKS, FEWEST_BLOCKS = 40, 1.5
 
@@ -21,7 +21,7 @@ class Spread:
 def spread_of(statistic: Callable[[Mask], float], clusterings: Sequence[Ints], alpha: float = 0.05) -> Spread:
     """The widest margin that any clustering gives. `statistic` takes a mask of the items that are left in."""
     counts = [effective_count(units) for units in clusterings]
-    margins = [_margin(statistic, dealt(units, MOST_BLOCKS), alpha) for units in clusterings]
+    margins = [_margin(statistic, shared_out(units, MOST_BLOCKS), alpha) for units in clusterings]
     return Spread(max(margins), min(counts))
 
 

@@ -6,7 +6,7 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from leakcheck.arrays import Mask
+from leakcheck.arrays import Mask, mask_of
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.splits.assignment import Comparison
 from leakcheck.data.splits.names import TRAIN, is_fold, is_test
@@ -17,7 +17,7 @@ from leakcheck.evidence.timeline import against_start, label_ends, lead_over_sta
 from leakcheck.reference.impact import Share
 from leakcheck.splitting.ties import Tie, ties_among
 
-TIME_RULES = ("temporal-overlap", "temporal-gap")
+OVERLAP_RULE, GAP_RULE = "temporal-overlap", "temporal-gap"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +30,14 @@ class Cause:
 
     @property
     def is_time(self) -> bool:
-        return self.rule in TIME_RULES
+        return self.rule in (OVERLAP_RULE, GAP_RULE)
 
     def worth(self, amount: float) -> Share:
         return Share(self.rule, int(np.count_nonzero(self.rows)), amount, self.is_certain)
 
 
 @dataclass(frozen=True, eq=False)
-class GivenSplit:
+class ScoredSplit:
     comparisons: Sequence[Comparison]  # a holdout, or folds whose predictions are pooled
     ties: Sequence[Tie]  # every link in the data, named by its rule
     causes: Sequence[Cause]  # the closest kind of link first, and time last
@@ -63,7 +63,7 @@ class GivenSplit:
         return self.comparisons[0].held_out.name if len(self.comparisons) == 1 else "held-out"
 
 
-def given_split(data: Dataset, is_labelled: Mask, errors: Collection[str]) -> GivenSplit:
+def scored_split(data: Dataset, is_labelled: Mask, errors: Collection[str]) -> ScoredSplit:
     """`errors` are the rules that the audit failed."""
     comparisons, ties = _scored_comparisons(data, is_labelled), _ties(data)
     causes = []
@@ -72,7 +72,7 @@ def given_split(data: Dataset, is_labelled: Mask, errors: Collection[str]) -> Gi
         if crossing:
             is_certain = any(tie.links.is_certain for tie, _ in crossing)
             causes.append(Cause(rule, _any(rows for _, rows in crossing), is_certain))
-    return GivenSplit(comparisons, ties, causes + _time_causes(data, comparisons, errors))
+    return ScoredSplit(comparisons, ties, causes + _time_causes(data, comparisons, errors))
 
 
 def _scored_comparisons(data: Dataset, is_labelled: Mask) -> list[Comparison]:
@@ -110,16 +110,16 @@ def _ties(data: Dataset) -> list[Tie]:
 
 def _reached(tie: Tie, comparisons: Sequence[Comparison]) -> Mask:
     rows = np.concatenate([tie.links.crossing(each).rows for each in comparisons])
-    return np.isin(np.arange(len(tie.links.nodes)), rows, kind="table")
+    return mask_of(rows, len(tie.links.nodes))
 
 
 def _time_causes(data: Dataset, comparisons: Sequence[Comparison], errors: Collection[str]) -> list[Cause]:
     if data.clock is None:
         return []
     if any((lead_over_start(times(data), data, against_start(data, each, True)) > 0).any() for each in comparisons):
-        rule, gap = TIME_RULES[0], 0.0
-    elif TIME_RULES[1] in errors:
-        rule, gap = TIME_RULES[1], data.clock.span(data.settings.gap or 0)
+        rule, gap = OVERLAP_RULE, 0.0
+    elif GAP_RULE in errors:
+        rule, gap = GAP_RULE, data.clock.span(data.settings.gap or 0)
     else:
         return []
     known_at = np.fmax(times(data), ends) if (ends := label_ends(data)) is not None else times(data)

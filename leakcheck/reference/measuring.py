@@ -16,12 +16,13 @@ from leakcheck.progress import announce
 from leakcheck.randomness import spread_sample
 from leakcheck.reference.comparing import compare
 from leakcheck.reference.impact import Impact, Share
-from leakcheck.reference.leaks import GivenSplit, given_split
+from leakcheck.reference.leaks import ScoredSplit, scored_split
 from leakcheck.reference.metrics import Metric, default_metric
 from leakcheck.reference.own_predictions import read_predictions
+from leakcheck.reference.predictions import Predictions
 from leakcheck.reference.settings import Scoring
 from leakcheck.reference.study import Study
-from leakcheck.reference.target import Predictions, Target, read_target
+from leakcheck.reference.target import Target, read_target
 from leakcheck.reference.training import train_and_compare
 
 OWN_PREDICTIONS = "your predictions"
@@ -43,10 +44,10 @@ def study_of(data: Dataset, scoring: Scoring, estimator: Any, errors: Collection
     """`errors` are the rules that the audit failed."""
     announce("Finding the leaked rows")
     target = _target(data)
-    given = given_split(data, target.is_labelled, errors)
+    given = scored_split(data, target.is_labelled, errors)
     may_train = scoring.predictions is None
     predictions = None if may_train else read_predictions(data, given, target, scoring.predictions)
-    metric = _metric(given, target, scoring.metric, predictions is None or predictions.chances is not None)
+    metric = _metric(given, target, scoring.metric, predictions is None or predictions.probabilities is not None)
     if predictions is not None:
         impact = _of_predictions(data, given, metric, predictions, scoring.tolerance)
     else:
@@ -69,17 +70,17 @@ def _target(data: Dataset) -> Target:
     return target
 
 
-def _metric(given: GivenSplit, target: Target, name: str | None, has_chances: bool) -> Metric:
+def _metric(given: ScoredSplit, target: Target, name: str | None, has_probabilities: bool) -> Metric:
     train = np.flatnonzero(given.comparisons[0].train.mask & target.is_labelled)
-    metric = Metric(name or default_metric(target, train, has_chances), target)
+    metric = Metric(name or default_metric(target, train, has_probabilities), target)
     metric.require_suitable(train[spread_sample(len(train), TRIAL_ROWS)])
-    if metric.needs_chances and not has_chances:
+    if metric.needs_probabilities and not has_probabilities:
         raise InputError(f"--metric {name} needs probabilities, and the predictions are classes. Try accuracy.")
     return metric
 
 
 def _of_predictions(
-    data: Dataset, given: GivenSplit, metric: Metric, predictions: Predictions, tolerance: float | None
+    data: Dataset, given: ScoredSplit, metric: Metric, predictions: Predictions, tolerance: float | None
 ) -> Impact:
     """With no model to fit again, the clean rows stand for a leak-free split."""
     announce("Scoring the predictions")
@@ -95,7 +96,7 @@ def _of_predictions(
     )
 
 
-def _shares(given: GivenSplit, metric: Metric, predictions: Predictions) -> list[Share]:
+def _shares(given: ScoredSplit, metric: Metric, predictions: Predictions) -> list[Share]:
     """How the score falls as the rows of one cause after another are left out."""
     shares = []
     for cause in given.causes:

@@ -9,11 +9,12 @@ from sklearn.metrics import get_scorer, get_scorer_names
 
 from leakcheck.arrays import Ints, Mask
 from leakcheck.errors import InputError, unknown
-from leakcheck.reference.target import Predictions, Repeats, Target
+from leakcheck.reference.predictions import Predictions, Repeats
+from leakcheck.reference.target import Target
 
 LOPSIDED = 0.8  # from this share of one class, accuracy says little
 WEIGHS_EVERY_CLASS = ("log_loss", "brier", "top_k")
-NEEDS_CHANCES = ("roc_auc", "average_precision", *WEIGHS_EVERY_CLASS)
+NEEDS_PROBABILITIES = ("roc_auc", "average_precision", *WEIGHS_EVERY_CLASS)
 SHARES = ("accuracy", "balanced", "roc_auc", "average_precision", "f1", "precision", "recall", "jaccard", "top_k")
 OF_NUMBERS = ("r2", "explained_variance", "_error", "_deviance")
 
@@ -35,8 +36,8 @@ class Metric:
         return self.name.startswith(SHARES)
 
     @property
-    def needs_chances(self) -> bool:
-        return _mentions(self.name, NEEDS_CHANCES)
+    def needs_probabilities(self) -> bool:
+        return _mentions(self.name, NEEDS_PROBABILITIES)
 
     def score(self, predictions: Predictions) -> float:
         """NaN where the metric is not defined on these rows."""
@@ -56,7 +57,7 @@ class Metric:
         if count and task_of(self.name) == "regression":
             raise InputError(f"--metric {self.name} needs numbers, and the target holds classes. Try accuracy.")
         try:
-            self._score(Predictions(rows, truth, _one_hot(truth, count) if self.needs_chances else None))
+            self._score(Predictions(rows, truth, _one_hot(truth, count) if self.needs_probabilities else None))
         except ValueError as error:
             reason = f"It has {count} classes: try f1_macro or roc_auc_ovr." if count > 2 else str(error)
             raise InputError(f"--metric {self.name} does not suit the target. {reason}") from error
@@ -65,17 +66,17 @@ class Metric:
         truth, scorer = self.target.of(predictions.rows), get_scorer(self.name)
         if not self.target.class_count:
             return float(scorer(_Numbers(predictions.values), truth, truth))
-        guesses, chances, weights = predictions.values.astype(np.intp), predictions.chances, {}
+        guesses, probabilities, weights = predictions.values.astype(np.intp), predictions.probabilities, {}
         classes = np.arange(self.target.class_count)
-        if chances is not None and _mentions(self.name, WEIGHS_EVERY_CLASS):
+        if probabilities is not None and _mentions(self.name, WEIGHS_EVERY_CLASS):
             # Rows without weight let the scorer see the classes that these rows lack.
             weights = {"sample_weight": np.append(np.ones(len(truth)), np.zeros(len(classes)))}
-            truth, chances = np.append(truth, classes), np.vstack([chances, np.eye(len(classes))])
-        elif chances is not None and self.needs_chances and len(classes) > 2:
+            truth, probabilities = np.append(truth, classes), np.vstack([probabilities, np.eye(len(classes))])
+        elif probabilities is not None and self.needs_probabilities and len(classes) > 2:
             classes = np.unique(truth)
-            chances = chances[:, classes] + np.finfo(float).tiny
-            chances /= chances.sum(axis=1, keepdims=True)
-        return float(scorer(_Classes(guesses, chances, classes), truth, truth, **weights))
+            probabilities = probabilities[:, classes] + np.finfo(float).tiny
+            probabilities /= probabilities.sum(axis=1, keepdims=True)
+        return float(scorer(_Classes(guesses, probabilities, classes), truth, truth, **weights))
 
 
 def task_of(metric: str | None) -> str | None:
@@ -87,12 +88,12 @@ def task_of(metric: str | None) -> str | None:
     return "regression" if _mentions(metric, OF_NUMBERS) else "classification"
 
 
-def default_metric(target: Target, training_rows: Ints, has_chances: bool) -> str:
+def default_metric(target: Target, training_rows: Ints, has_probabilities: bool) -> str:
     if not target.class_count:
         return "r2"
     if np.bincount(target.of(training_rows)).max() < LOPSIDED * len(training_rows):
         return "accuracy"
-    return "roc_auc" if target.class_count == 2 and has_chances else "balanced_accuracy"
+    return "roc_auc" if target.class_count == 2 and has_probabilities else "balanced_accuracy"
 
 
 def _one_hot(classes: Ints, count: int) -> Any:
@@ -114,11 +115,11 @@ class _Numbers(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
 
 class _Classes(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    def __init__(self, guesses: Any, chances: Any, classes_: Any) -> None:
-        self.guesses, self.chances, self.classes_ = guesses, chances, classes_
+    def __init__(self, guesses: Any, probabilities: Any, classes_: Any) -> None:
+        self.guesses, self.probabilities, self.classes_ = guesses, probabilities, classes_
 
     def predict(self, _: Any) -> Any:
         return self.guesses
 
     def predict_proba(self, _: Any) -> Any:
-        return self.chances
+        return self.probabilities

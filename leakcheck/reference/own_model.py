@@ -13,7 +13,7 @@ from leakcheck.arrays import Ints
 from leakcheck.data.dataset import Dataset
 from leakcheck.errors import InputError
 from leakcheck.reference.bench import Bench, Split
-from leakcheck.reference.target import Predictions
+from leakcheck.reference.predictions import Predictions
 from leakcheck.wording import listed, shortened
 
 
@@ -22,14 +22,16 @@ def task_of_estimator(estimator: Any) -> str | None:
         raise InputError(f"estimator takes an object with fit and predict, such as Ridge(), not {estimator!r}")
     if not hasattr(estimator, "__sklearn_tags__"):
         return None
-    return "classification" if is_classifier(estimator) else "regression" if is_regressor(estimator) else None
+    if is_classifier(estimator):
+        return "classification"
+    return "regression" if is_regressor(estimator) else None
 
 
 def name_of(estimator: Any) -> str:
     return name_of(estimator[-1]) if isinstance(estimator, Pipeline) else type(estimator).__name__
 
 
-def predict_with(estimator: Any, data: Dataset, bench: Bench, needs_chances: bool, split: Split) -> Predictions:
+def predict_with(estimator: Any, data: Dataset, bench: Bench, needs_probabilities: bool, split: Split) -> Predictions:
     """The estimator is cloned, and sees the features and the labels as the user's table holds them."""
     rows, labels = bench.rows[split.held_out], bench.labels(split.train)
     classes = None if bench.target.classes is None else _as_given(bench.target.classes).to_numpy()
@@ -38,7 +40,7 @@ def predict_with(estimator: Any, data: Dataset, bench: Bench, needs_chances: boo
         fitted = clone(estimator, safe=False)
         fitted.fit(train, labels if classes is None else classes[labels])
         guesses = np.asarray(fitted.predict(held_out)).reshape(len(rows))
-        chances = _chances(fitted, held_out) if classes is not None and needs_chances else None
+        probabilities = _probabilities(fitted, held_out) if classes is not None and needs_probabilities else None
     except Exception as error:
         raise InputError(
             f"{name_of(estimator)} failed on the features {listed(bench.frame.columns)}: "
@@ -48,9 +50,9 @@ def predict_with(estimator: Any, data: Dataset, bench: Bench, needs_chances: boo
         return Predictions(rows, guesses.astype(float))
     if not np.isin(guesses, classes).all():
         raise InputError(f"{name_of(estimator)} predicts values that are no classes. Give task='regression'.")
-    if chances is not None:
-        chances = bench.by_chances(split.held_out, chances, np.unique(labels)).chances
-    return Predictions(rows, np.searchsorted(classes, guesses).astype(float), chances)
+    if probabilities is not None:
+        probabilities = bench.by_probabilities(split.held_out, probabilities, np.unique(labels)).probabilities
+    return Predictions(rows, np.searchsorted(classes, guesses).astype(float), probabilities)
 
 
 def _inputs(estimator: Any, data: Dataset, frame: pl.DataFrame, positions: Ints) -> Any:
@@ -71,7 +73,7 @@ def _as_given(values: pl.Series) -> pl.Series:
     return whole if whole.cast(pl.Float64).equals(values) else values
 
 
-def _chances(fitted: Any, inputs: Any) -> Any:
+def _probabilities(fitted: Any, inputs: Any) -> Any:
     if hasattr(fitted, "predict_proba"):
         return np.asarray(fitted.predict_proba(inputs))
     margins = np.asarray(fitted.decision_function(inputs))

@@ -19,21 +19,25 @@ from leakcheck.data.splits.names import TRAIN
 from leakcheck.data.values import as_rounded_number, as_text, as_truth
 from leakcheck.errors import InputError
 from leakcheck.evidence.identifiers import identifiers
-from leakcheck.reference.leaks import GivenSplit
-from leakcheck.reference.target import Predictions, Target
+from leakcheck.reference.leaks import ScoredSplit
+from leakcheck.reference.predictions import Predictions
+from leakcheck.reference.target import Target
 from leakcheck.wording import counted, listed
 
 HEADING = re.compile(r"(?i).*(pred|prob|score|y_?hat).*")
 CLASS_PREFIX = re.compile(r"(?i)^(p|prob|proba|probability|class|score)[_ .-]")
 
 
-def read_predictions(data: Dataset, given: GivenSplit, target: Target, source: Any) -> Predictions:
+def read_predictions(data: Dataset, given: ScoredSplit, target: Target, source: Any) -> Predictions:
     """Those of the labelled held-out rows, every one of which must have a prediction."""
     is_file = isinstance(source, str | os.PathLike)
     where = os.fspath(source) if is_file else "predictions"
     table = _from_file(data, target, Path(source).expanduser()) if is_file else _from_object(source)
     wanted = np.flatnonzero(given.held_out & target.is_labelled)
-    lines, table = _by_id(data, table, wanted, where) or (_by_position(data, given, len(table), wanted, where), table)
+    if joined := _by_id(data, table, wanted, where):
+        lines, table = joined
+    else:
+        lines = _by_position(data, given, len(table), wanted, where)
     return _read(_prediction_columns(data, target, table, where)[lines], target, wanted, where)
 
 
@@ -43,6 +47,7 @@ def _from_object(source: Any) -> pl.DataFrame:
 
 
 def _from_file(data: Dataset, target: Target, path: Path) -> pl.DataFrame:
+    """The first line is taken as a header if it names predictions or the classes, or holds no prediction."""
     data.inputs.append(path)
     table = read_side_table(path, data.kinds)
     if table.is_empty() or table.columns[0] != "column_1" or set(table.dtypes) != {pl.String}:
@@ -80,7 +85,7 @@ def _shared_key(data: Dataset, table: pl.DataFrame) -> Key | None:
     return next((each.key for each in identifiers(data) if find.match(each.key.spec)), None)
 
 
-def _by_position(data: Dataset, given: GivenSplit, lines: int, wanted: Ints, where: str) -> Ints:
+def _by_position(data: Dataset, given: ScoredSplit, lines: int, wanted: Ints, where: str) -> Ints:
     held_out = [side.mask for side in data.assignment.pooled_sides if side.name != TRAIN]
     for covered in (given.held_out, np.ones(len(data), bool), np.any(held_out, axis=0)):
         if np.count_nonzero(covered) == lines and covered[wanted].all():
@@ -112,8 +117,10 @@ def _prediction_columns(data: Dataset, target: Target, table: pl.DataFrame, wher
 
 def _read(columns: pl.DataFrame, target: Target, rows: Ints, where: str) -> Predictions:
     if columns.width > 1:
-        chances = np.column_stack([_numbers(each, where, "probability", 0, 1) for each in columns])
-        return Predictions(rows, chances.argmax(axis=1), chances / chances.sum(axis=1, keepdims=True).clip(1e-12))
+        probabilities = np.column_stack([_numbers(each, where, "probability", 0, 1) for each in columns])
+        return Predictions(
+            rows, probabilities.argmax(axis=1), probabilities / probabilities.sum(axis=1, keepdims=True).clip(1e-12)
+        )
     values = columns.to_series()
     if not target.class_count:
         return Predictions(rows, _numbers(values, where, "number", -np.inf, np.inf))
@@ -122,8 +129,8 @@ def _read(columns: pl.DataFrame, target: Target, rows: Ints, where: str) -> Pred
         return Predictions(rows, positions)
     if target.class_count > 2 or as_rounded_number(as_text(values)).is_null().all():
         raise _misfit(values, np.isnan(positions), where, "class of the target")
-    chance = _numbers(values, where, "class of the target, nor a probability", 0, 1)
-    return Predictions(rows, (chance > 0.5) * 1.0, np.column_stack([1 - chance, chance]))
+    positive = _numbers(values, where, "class of the target, nor a probability", 0, 1)
+    return Predictions(rows, (positive > 0.5) * 1.0, np.column_stack([1 - positive, positive]))
 
 
 def _class_positions(values: pl.Series, target: Target) -> Floats:

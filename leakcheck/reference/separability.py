@@ -16,7 +16,7 @@ from leakcheck.reference.encoding import Columns, Encoding, columns_of
 from leakcheck.reference.inputs import model_inputs, prose_columns
 from leakcheck.reference.interval import spread_of
 from leakcheck.reference.study import Study
-from leakcheck.reference.units import clusterings, dealt, effective_count
+from leakcheck.reference.units import clusterings, effective_count, shared_out
 
 MOST_ROWS_A_SIDE, FEWEST_ROWS_A_SIDE, FOLDS = 3_000, 20, 3
 MOST_TRIED_COLUMNS, MOST_NAMED_COLUMNS, LEAST_PART = 60, 3, 0.15
@@ -41,7 +41,8 @@ def separation(study: Study, comparison: Comparison, least_auc: float, alpha: fl
     if any(len(np.unique(is_held[folds != fold])) < 2 for fold in range(FOLDS)):
         return None
     frame = model_inputs(data, rows)
-    scores = _scores(frame, prose_columns(data), is_held, folds, study.seed)
+    prose = prose_columns(data)
+    scores = _scores(frame, prose, is_held, folds, study.seed)
 
     def auc(kept: Mask) -> float:
         return concordance(ordered_pairs(scores[kept], is_held[kept], folds[kept]))
@@ -51,9 +52,7 @@ def separation(study: Study, comparison: Comparison, least_auc: float, alpha: fl
         return None
     if overall < least_auc or overall - spread_of(auc, ways, alpha).margin <= 0.5:
         return Separation(overall, len(rows), False)
-    return Separation(
-        overall, len(rows), True, _telling_columns(frame, prose_columns(data), is_held, folds, study.seed)
-    )
+    return Separation(overall, len(rows), True, _telling_columns(frame, prose, is_held, folds, study.seed))
 
 
 def _folds(units: Ints, is_held: Mask, seed: int) -> Ints:
@@ -61,7 +60,7 @@ def _folds(units: Ints, is_held: Mask, seed: int) -> Ints:
     is_mostly_held = (2 * np.bincount(units, is_held) > np.bincount(units))[units]
     folds = np.zeros(len(units), np.intp)
     for chosen in (is_mostly_held, ~is_mostly_held):
-        folds[chosen] = dealt(units[chosen], FOLDS, seed)
+        folds[chosen] = shared_out(units[chosen], FOLDS, seed)
     return folds
 
 

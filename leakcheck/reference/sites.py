@@ -4,14 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from leakcheck.arrays import Floats, Ints, Mask
+from leakcheck.arrays import Floats, Ints, Mask, mask_of
 from leakcheck.data.splits.names import TRAIN
 from leakcheck.evidence.labels import levels_of
 from leakcheck.randomness import spread_sample
 from leakcheck.reference.concordance import concordance, ordered_pairs
 from leakcheck.reference.interval import spread_of
+from leakcheck.reference.predictions import Predictions
 from leakcheck.reference.study import Study
-from leakcheck.reference.target import Predictions, Target
+from leakcheck.reference.target import Target
 from leakcheck.reference.units import clusterings
 from leakcheck.splitting.ties import Tie
 
@@ -34,7 +35,7 @@ def site_skill(study: Study, predictions: Predictions, name: str, alpha: float) 
         in_train = np.append(levels.counts(each.train) > 0, False)
         is_known |= each.held_out.mask[predictions.rows] & in_train[levels.of_row[predictions.rows]]
     known = np.flatnonzero(is_known)
-    chosen = predictions[np.isin(np.arange(len(predictions)), known[spread_sample(len(known), MOST_ROWS)])]
+    chosen = predictions[mask_of(known[spread_sample(len(known), MOST_ROWS)], len(predictions))]
     sites = levels.of_row[chosen.rows]
     if len(np.unique(sites)) < 2:
         return None
@@ -51,9 +52,9 @@ def site_skill(study: Study, predictions: Predictions, name: str, alpha: float) 
 
     if is_settled and np.bincount(sites)[sites].mean() < FEWEST_SITE_ROWS:
         return None
-    overall, low = concordance(pairs(everything, None)), drop(everything)
-    low -= spread_of(drop, clusterings(data, _inside_sites(study, name), chosen.rows), alpha).margin
-    return SiteSkill(overall, np.nan if is_settled else overall - drop(everything), low)
+    overall, whole_drop = concordance(pairs(everything, None)), drop(everything)
+    margin = spread_of(drop, clusterings(data, _inside_sites(study, name), chosen.rows), alpha).margin
+    return SiteSkill(overall, np.nan if is_settled else overall - whole_drop, whole_drop - margin)
 
 
 def _inside_sites(study: Study, name: str) -> list[Tie]:
@@ -67,8 +68,8 @@ def _contrasts(target: Target, predictions: Predictions) -> list[tuple[Floats, M
     if not target.class_count:
         return [(predictions.values, truth > cut) for cut in np.quantile(truth, QUARTILES)]
     commonest = np.argsort(-np.bincount(truth), kind="stable")[: 1 if target.class_count == 2 else MOST_CONTRASTS]
-    chances = predictions.chances
+    probabilities = predictions.probabilities
     return [
-        ((predictions.values == each) * 1.0 if chances is None else chances[:, each], truth == each)
+        ((predictions.values == each) * 1.0 if probabilities is None else probabilities[:, each], truth == each)
         for each in commonest
     ]

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from leakcheck.data.dataset import Dataset
 from leakcheck.errors import NotChecked
 from leakcheck.reference.impact import Impact
-from leakcheck.reference.target import Predictions, Target
+from leakcheck.reference.predictions import Predictions
+from leakcheck.reference.target import Target
 from leakcheck.splitting.ties import Tie
 
 

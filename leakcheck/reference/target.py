@@ -1,6 +1,5 @@
-"""What the models predict, and the form that their predictions take."""
+"""What the models predict."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,30 +38,3 @@ def read_target(data: Dataset) -> Target:
     labels = data.table.fetch(levels.first_rows, [name])[name]
     position = np.append(labels.rank("ordinal").to_numpy() - 1.0, np.nan)
     return Target(position[levels.of_row], labels.sort())
-
-
-@dataclass(frozen=True, eq=False)
-class Predictions:
-    rows: Ints  # positions in the dataset
-    values: Floats  # numbers, or class positions
-    chances: Floats | None = None  # a column for each class
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def __getitem__(self, chosen: Mask) -> "Predictions":
-        chances = None if self.chances is None else self.chances[chosen]
-        return Predictions(self.rows[chosen], self.values[chosen], chances)
-
-
-def pooled(parts: Sequence[Predictions]) -> Predictions:
-    chances = [part.chances for part in parts if part.chances is not None]
-    return Predictions(
-        np.concatenate([part.rows for part in parts]),
-        np.concatenate([part.values for part in parts]),
-        np.concatenate(chances) if len(chances) == len(parts) else None,
-    )
-
-
-# One way of splitting gives predictions of the held-out rows in each of its repeats.
-Repeats = Sequence[Predictions]

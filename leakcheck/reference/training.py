@@ -18,12 +18,13 @@ from leakcheck.reference.encoding import columns_of
 from leakcheck.reference.experiment import Experiment
 from leakcheck.reference.impact import Impact
 from leakcheck.reference.inputs import model_inputs, prose_columns
-from leakcheck.reference.leaks import GivenSplit
+from leakcheck.reference.leaks import ScoredSplit
 from leakcheck.reference.metrics import Metric
 from leakcheck.reference.models import BASELINE, MANY_CLASSES, MODELS, default_model
 from leakcheck.reference.own_model import name_of, predict_with
+from leakcheck.reference.predictions import Predictions
 from leakcheck.reference.settings import Scoring
-from leakcheck.reference.target import Predictions, Target
+from leakcheck.reference.target import Target
 from leakcheck.reference.units import sampled
 
 MOST_ROWS, MOST_TEXTS, FEWEST_ROWS, MOST_CELLS = 50_000, 20_000, 2_000, 2_000_000
@@ -31,7 +32,7 @@ MOST_CLASSES, GLANCE_ROWS = 1_000, 100
 
 
 def train_and_compare(
-    data: Dataset, given: GivenSplit, metric: Metric, scoring: Scoring, estimator: Any
+    data: Dataset, given: ScoredSplit, metric: Metric, scoring: Scoring, estimator: Any
 ) -> tuple[Impact, Predictions]:
     """The impact, and the headline model's predictions as split. Raises NotChecked where there is no comparison."""
     target = metric.target
@@ -55,13 +56,13 @@ def train_and_compare(
     predictors: dict[str, Predictor] = {model.name: partial(bench.predict, model) for model in models}
     name = chosen.name if estimator is None else name_of(estimator)
     if estimator is not None:
-        predictors[name] = partial(predict_with, estimator, data, bench, metric.needs_chances)
+        predictors[name] = partial(predict_with, estimator, data, bench, metric.needs_probabilities)
     experiment = Experiment(data, given, metric, bench, Designer(data, given.ties, rows, scoring.seed))
     impact, predictions = experiment.run(predictors, name, scoring.tolerance)
     return replace(impact, sampled_rows=len(rows) if len(rows) < len(pool) else None), predictions
 
 
-def _pool(data: Dataset, given: GivenSplit, target: Target) -> Ints:
+def _pool(data: Dataset, given: ScoredSplit, target: Target) -> Ints:
     """The labelled rows of the scored split, and of those that models may be fitted on."""
     trained_on = np.any([each.train.mask for each in given.comparisons], axis=0)
     return np.flatnonzero(target.is_labelled & (given.held_out | trained_on | data.assignment.fitting.mask))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-from leakcheck.arrays import Ints, Mask
+from leakcheck.arrays import Ints, Mask, sorted_positions
 from leakcheck.data.dataset import Dataset
 from leakcheck.evidence.links.keyed import entity_nodes
 from leakcheck.evidence.links.link import Links
@@ -30,7 +30,7 @@ def sampled(data: Dataset, ties: Sequence[Tie], pool: Ints, is_held: Mask, most:
     largest = most // SAMPLED_UNITS
     partitions = _partitions(data, ties, pool, largest)
     if data.clock:
-        partitions.append(np.argsort(np.argsort(times(data)[pool], kind="stable")) // max(largest // 2, 1))
+        partitions.append(sorted_positions(times(data)[pool]) // max(largest // 2, 1))
     units = _merged(partitions, len(pool), largest)[0]
     sizes, held = np.bincount(units), np.bincount(units, is_held)
     order = np.argsort(scramble(np.arange(len(sizes)), seed))
@@ -65,10 +65,10 @@ def effective_count(units: Ints) -> float:
     return float(sizes.sum() ** 2 / (sizes @ sizes)) if len(units) else 0.0
 
 
-def dealt(units: Ints, hands: int, seed: int = 0) -> Ints:
-    """Whole units, dealt out in turn in a seeded order."""
+def shared_out(units: Ints, parts: int, seed: int = 0) -> Ints:
+    """A part for each item. Whole units are given to the parts in turn, in a seeded order."""
     distinct, position = np.unique(units, return_inverse=True)
-    return np.asarray(np.argsort(np.argsort(scramble(distinct, seed)))[position] % hands)
+    return np.asarray(sorted_positions(scramble(distinct, seed))[position] % parts)
 
 
 def _partitions(data: Dataset, ties: Sequence[Tie], rows: Ints, largest: int) -> list[Ints]:

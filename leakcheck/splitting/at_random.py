@@ -11,7 +11,7 @@ from leakcheck.evidence.links.link import NONE
 from leakcheck.splitting.balancing import balanced
 from leakcheck.splitting.boundaries import nudged
 from leakcheck.splitting.constraints import Constraints
-from leakcheck.splitting.cutting import Web
+from leakcheck.splitting.cutting import LinkGraph
 from leakcheck.splitting.sizes import NOWHERE, ONE_POINT, class_miss, cost_of, is_on_target, size_miss, sizes_of, tuned
 from leakcheck.splitting.ties import Tie, ties_among, units_of
 
@@ -24,6 +24,7 @@ MOST_TRIES, FEWEST_TRIES, TRIED_EDGES = 16, 4, 4_000_000
 
 
 def split_at_random(given: Constraints, shares: Floats, seed: int) -> Ints:
+    """Keep all links if the sizes allow. Otherwise cut the giants, or give up doubtful links, as few as will do."""
     given = replace(given, doubtful=list(filter(None, (_feasible(tie, shares) for tie in given.doubtful))))
     together = balanced(units_of([*given.binding, *given.doubtful], given.rows), given.strata, shares, seed)
     if _miss(together, given, shares) <= ONE_POINT:
@@ -73,12 +74,12 @@ def _with_giants_cut(given: Constraints, units: Ints, shares: Floats, seed: int)
     ties = ties_among(given.binding, giant_rows)
     if not any(tie.links.edges for tie in ties) and len(ties) < 2:
         return None
-    web = Web(ties, len(giant_rows))
-    if not web.edges or web.vertices < len(shares):
+    graph = LinkGraph(ties, len(giant_rows))
+    if not graph.edges or graph.vertices < len(shares):
         return None
     free_units = np.full(given.rows, NONE, np.int32)
     free_units[free_rows] = _free_units(given, free_rows, shares)
-    tries = min(max(TRIED_EDGES // web.edges, FEWEST_TRIES), MOST_TRIES)
+    tries = min(max(TRIED_EDGES // graph.edges, FEWEST_TRIES), MOST_TRIES)
 
     def attempt(cut: Callable[[Floats, int], Ints], aim: Floats) -> Ints:
         placed = np.full(given.rows, NOWHERE, np.int32)
@@ -86,11 +87,11 @@ def _with_giants_cut(given: Constraints, units: Ints, shares: Floats, seed: int)
         return balanced(free_units, given.strata, shares, seed, placed)
 
     # One clean cut follows the communities, and so may leave a split without some class.
-    results = [tuned(partial(attempt, web.cut), shares, tries)]
+    results = [tuned(partial(attempt, graph.cut), shares, tries)]
     for count in (round(pieces / shares.min()) for pieces in PIECES_PER_SPLIT):
-        if count * VERTICES_PER_PIECE > web.vertices or _class_miss(results[-1], given, shares) <= 2 * ONE_POINT:
+        if count * VERTICES_PER_PIECE > graph.vertices or _class_miss(results[-1], given, shares) <= 2 * ONE_POINT:
             break
-        assemble = partial(web.assembled, web.pieces(count, seed), [each[giant_rows] for each in given.strata])
+        assemble = partial(graph.assembled, graph.pieces(count, seed), [each[giant_rows] for each in given.strata])
         results.append(tuned(partial(attempt, assemble), shares, tries))
     results = [nudged(each, given.binding, shares, seed) for each in results]
     return min(results, key=lambda each: cost_of(each, shares) + CLASS_PRICE * _class_miss(each, given, shares))

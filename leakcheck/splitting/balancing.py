@@ -33,10 +33,10 @@ def balanced(units: Ints, strata: Sequence[Ints], shares: Floats, seed: int, pla
         split_of_unit = _dealt(tallies, _still_wanted(shares, fixed, int(is_free.sum())), own_seed)
         _fill_empty_splits(split_of_unit, tallies.sizes, np.setdiff1d(np.arange(len(shares)), fixed[~is_free]))
         held = tallies.by_split(np.where(is_free, split_of_unit[units], fixed), len(shares))
-        market = _Market(tallies, split_of_unit, held, shares)
-        market.settle(own_seed)
-        results.append((market.miss(), attempt, split_of_unit))
-        if market.miss() <= ONE_POINT:
+        exchanger = _Exchanger(tallies, split_of_unit, held, shares)
+        exchanger.settle(own_seed)
+        results.append((exchanger.miss(), attempt, split_of_unit))
+        if exchanger.miss() <= ONE_POINT:
             break
     return np.where(is_free, min(results)[-1][units], fixed)
 
@@ -72,6 +72,7 @@ def _still_wanted(shares: Floats, fixed: Ints, free_rows: int) -> Floats:
 def _dealt(tallies: _Tallies, shares: Floats, seed: int) -> Ints:
     """Any run of the sorted units goes to the splits in proportion, give or take one."""
     count = len(tallies.sizes)
+    # One integer sorts the units by class, then by size, then at random.
     key = (tallies.mean_class * 16).astype(np.uint64) << np.uint64(40)
     key |= np.minimum(tallies.sizes, 2**12 - 1).astype(np.uint64) << np.uint64(28)
     key |= scramble(np.arange(count), seed) >> np.uint64(36)
@@ -79,9 +80,8 @@ def _dealt(tallies: _Tallies, shares: Floats, seed: int) -> Ints:
     split_of_turn = np.repeat(np.arange(len(shares), dtype=np.int32), turns)
     due = np.concatenate([np.arange(each) for each in turns]) + uniform(len(split_of_turn), ~seed)
     split_of_unit = np.empty(count, np.int32)
-    split_of_unit[np.argsort(key, kind="stable")] = split_of_turn[
-        np.argsort(due / shares[split_of_turn], kind="stable")[:count]
-    ]
+    turn_order = np.argsort(due / shares[split_of_turn], kind="stable")[:count]
+    split_of_unit[np.argsort(key, kind="stable")] = split_of_turn[turn_order]
     return split_of_unit
 
 
@@ -92,7 +92,7 @@ def _fill_empty_splits(split_of_unit: Ints, sizes: Ints, needy: Ints) -> None:
             split_of_unit[spare[sizes[spare].argmin()]] = split
 
 
-class _Market:
+class _Exchanger:
     """Moves and swaps units, in place, to lower the weighted squares by which the splits' tallies are off."""
 
     def __init__(self, tallies: _Tallies, split_of_unit: Ints, held: Ints, shares: Floats) -> None:
@@ -101,9 +101,10 @@ class _Market:
         # Whole weights keep the matrix products exact, and so the same on every machine.
         self._weights = np.sqrt(16 * self._totals[0] / np.maximum(self._totals, 1)).astype(np.int64)
         self._weights[0] *= SIZE_WEIGHT
-        self._goods = np.vstack([tallies.of_pool, np.zeros_like(self._totals)])  # the last stands for no unit
+        self._unit_tallies = np.vstack([tallies.of_pool, np.zeros_like(self._totals)])  # the last stands for no unit
 
     def miss(self) -> float:
+        """How far off the split is. Right sizes with any classes rank above wrong sizes."""
         sizes = self._held[:, :1]
         size_miss = np.abs(sizes[:, 0] / self._totals[0] - self._shares).max()
         class_miss = np.abs(self._held / np.maximum(sizes, 1) - self._totals / self._totals[0]).max()
@@ -124,15 +125,15 @@ class _Market:
         others = np.delete(np.arange(len(self._shares)), split)
         given, taken = np.append(own, NOWHERE), np.append(foreign, np.full(len(others), NOWHERE))
         partners = np.append(owners[foreign], others)
-        change = self._change(split, self._goods[given], self._goods[taken], partners)
+        change = self._change(split, self._unit_tallies[given], self._unit_tallies[taken], partners)
         first, second = np.unravel_index(change.argmin(), change.shape)
         if change[first, second] > -NEGLIGIBLE * self._totals[0]:
             return False
         for unit, source, target in ((given[first], split, partners[second]), (taken[second], partners[second], split)):
             if unit != NOWHERE:
                 self._split_of_unit[self._pool[unit]] = target
-                self._held[source] -= self._goods[unit]
-                self._held[target] += self._goods[unit]
+                self._held[source] -= self._unit_tallies[unit]
+                self._held[target] += self._unit_tallies[unit]
         return True
 
     def _change(self, split: int, given: Ints, taken: Ints, partners: Ints) -> Floats:

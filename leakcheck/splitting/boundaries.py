@@ -16,10 +16,10 @@ NUDGES = 20
 UNLIMITED = 2**30
 
 
-def separated(split_of_row: Ints, ties: Sequence[Tie], shares: Floats, *, spare_later: bool = False) -> Ints:
+def separated(split_of_row: Ints, ties: Sequence[Tie], splits: int, *, spare_later: bool = False) -> Ints:
     """The split with no link across it. With `spare_later`, it is always the earlier split that gives rows up."""
     result = split_of_row.copy()
-    for split in range(len(shares) - 1, 0, -1):
+    for split in range(splits - 1, 0, -1):
         later, earlier = result == split, (result != NOWHERE) & (result < split)
         earlier &= reach(ties, later)
         if earlier.any():

@@ -64,8 +64,9 @@ def _as_written(data: Dataset, plan: Plan) -> Dataset:
         assumptions=[],
         evidence={key: value for key, value in data.evidence.items() if key[0] in SAME_FOR_ANY_SPLIT},
     )
+    # IDs are judged, and the result kept, while the data counts as one file. Image paths need the real files.
     identifiers(written)
-    written.origins = data.origins  # only IDs are judged file by file; paths still lead from the files that hold them
+    written.origins = data.origins
     return written
 
 

@@ -17,7 +17,7 @@ SMALLEST_PART = 0.002
 SMALL_GRAPH, CUTS_OF_SMALL_GRAPH = 100_000, 4
 
 
-class Web:
+class LinkGraph:
     """The rows and their links as one weighted graph, in which an edge that is cut costs about one row.
 
     The widest grouping makes the vertices. A node of another tie is a further vertex if it has rows in several.
@@ -79,7 +79,7 @@ class Web:
         for rows, vertices in self._stands[1:]:
             split_of_row[rows[split_of_vertex[vertices] != split_of_row[rows]]] = NOWHERE
         wanted = np.maximum(shares, SMALLEST_PART)
-        return readmitted(separated(split_of_row, self._ties, wanted), self._ties, wanted)
+        return readmitted(separated(split_of_row, self._ties, len(shares)), self._ties, wanted)
 
     def _partition(self, shares: Floats, seed: int) -> Ints:
         """Each vertex's part, by halving. METIS can halve repeatedly itself, but prints when a half runs empty."""

@@ -28,10 +28,11 @@ def split_in_time(timeline: Timeline, ties: Sequence[Tie], shares: Floats, seed:
         split_of_row = homes = periods.homes(aim)
         for tie in groupings:
             split_of_row = _one_period_each(split_of_row, group_numbers(tie.links.nodes), aim, seed)
-        return readmitted(separated(split_of_row, ties, shares, spare_later=spare_later), ties, shares, homes)
+        return readmitted(separated(split_of_row, ties, len(shares), spare_later=spare_later), ties, shares, homes)
 
     # The search for the cuts already allows for one grouping.
-    best = tuned(partial(attempt, spare_later=False), shares, FEW_TRIES if len(ties) == bool(widest) else TRIES)
+    has_other_ties = any(tie is not widest for tie in ties)
+    best = tuned(partial(attempt, spare_later=False), shares, TRIES if has_other_ties else FEW_TRIES)
     if is_on_target(best, shares) or len(groupings) == len(ties):
         return best
     # In a dense graph the fewest rows to drop are a whole split.

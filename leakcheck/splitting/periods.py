@@ -41,12 +41,10 @@ class Periods:
         bounds = [0, *self._starts[list(cuts)]]
         has_margin = self._timeline.gap > 0 or self._timeline.label_ends is not None
         for start, end in pairwise(bounds):
-            rows = slice(start, end)
-            yield (
-                values[rows][self._timeline.among(rows).is_clear_of(self._timeline.times[end])]
-                if has_margin
-                else values[rows]
-            )
+            kept = values[start:end]
+            if has_margin:
+                kept = kept[self._timeline.among(slice(start, end)).is_clear_of(self._timeline.times[end])]
+            yield kept
         yield values[bounds[-1] :]
 
     def _cost(self, cuts: Cuts, shares: Floats) -> float:
@@ -109,7 +107,8 @@ def _moves(cuts: int) -> Iterator[Ints]:
     """One cut alone, or with all that follow it, either way."""
     positions = np.arange(cuts)
     for cut in positions:
-        for moved in (positions >= cut, positions == cut)[: 1 if cut == cuts - 1 else 2]:
+        is_last = cut == cuts - 1  # then the two moves are the same
+        for moved in [positions == cut] if is_last else [positions >= cut, positions == cut]:
             yield moved.astype(np.int64)
             yield -moved.astype(np.int64)
 

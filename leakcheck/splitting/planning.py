@@ -1,69 +1,36 @@
 """Plans a holdout or folds that honour every link, the time order and the classes at once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
-from leakcheck.arrays import Ints
-from leakcheck.data.dataset import Dataset
-from leakcheck.evidence.links.link import Links
+from leakcheck.arrays import Ints, mask_of
 from leakcheck.splitting.at_random import split_at_random
-from leakcheck.splitting.checking import checked
-from leakcheck.splitting.constraints import Constraints, constraints_of
-from leakcheck.splitting.explaining import causes_of_drops, require_no_empty_split, require_room
+from leakcheck.splitting.constraints import Constraints
+from leakcheck.splitting.drops import causes_of_drops
 from leakcheck.splitting.in_time import split_in_time
-from leakcheck.splitting.plan import Plan as Plan
-from leakcheck.splitting.settings import equal_folds
+from leakcheck.splitting.plan import Plan
+from leakcheck.splitting.refusals import require_no_empty_split, require_room
 from leakcheck.splitting.sizes import NOWHERE
 
 
-def plan_holdout(
-    data: Dataset,
-    shares: Mapping[str, float],
-    seed: int,
-    *,
-    links: Sequence[Links] | None = None,
-    by_time: bool = True,
-    rows: Ints | None = None,
-) -> Plan:
+def solved(given: Constraints, shares: Mapping[str, float], seed: int, rows: Ints | None = None) -> Plan:
     """Splits with these shares of the kept rows, the earliest first. Raises InputError where none exists.
 
-    `links` are all links unless given, and `rows` limits the plan to those rows.
+    `rows` limits the plan to those rows. A split whose share is zero keeps its position, and gets no rows.
     """
-
-    def solve(given: Constraints) -> Plan:
-        return solved(given if by_time else given.without_time(), shares, seed, rows)
-
-    return checked(data, solve) if links is None else solve(constraints_of(data, [("link", each) for each in links]))
-
-
-def plan_folds(
-    data: Dataset,
-    folds: int,
-    seed: int,
-    *,
-    links: Sequence[Links] | None = None,
-    by_time: bool = True,
-    rows: Ints | None = None,
-) -> Plan:
-    """Folds of equal size. With a time they follow one another, and each may be trained on the earlier ones only."""
-    return plan_holdout(data, equal_folds(folds), seed, links=links, by_time=by_time, rows=rows)
-
-
-def solved(given: Constraints, shares: Mapping[str, float], seed: int, rows: Ints | None = None) -> Plan:
-    """A split whose share is zero keeps its position, and gets no rows."""
-    is_planned = np.ones(given.rows, bool) if rows is None else np.isin(np.arange(given.rows), rows, kind="table")
+    is_planned = np.ones(given.rows, bool) if rows is None else mask_of(rows, given.rows)
     is_usable = is_planned & ~np.isnan(given.timeline.times) if given.timeline else is_planned
     usable = given if is_usable.all() else given.among(np.flatnonzero(is_usable))
     positions = np.flatnonzero(list(shares.values()))
-    found = _found(usable, {name: share for name, share in shares.items() if share}, seed)
+    found = _searched(usable, {name: share for name, share in shares.items() if share}, seed)
     split_of_row = np.full(given.rows, NOWHERE, np.int32)
     split_of_row[is_usable] = found
     causes = causes_of_drops(given, split_of_row, is_planned & (split_of_row == NOWHERE))
     return Plan(list(shares), np.append(positions, NOWHERE).astype(np.int32)[split_of_row], causes, given)
 
 
-def _found(given: Constraints, shares: Mapping[str, float], seed: int) -> Ints:
+def _searched(given: Constraints, shares: Mapping[str, float], seed: int) -> Ints:
     names, wanted = list(shares), np.array(list(shares.values())) / sum(shares.values())
     require_room(given, names)
     if len(names) == 1:

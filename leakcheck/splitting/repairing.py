@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from leakcheck.arrays import Floats, Ints, Mask
+from leakcheck.arrays import Floats, Ints, Mask, mask_of
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.splits.assignment import Comparison, Side
 from leakcheck.data.splits.names import TRAIN, is_fold, is_test
@@ -10,35 +10,35 @@ from leakcheck.errors import InputError
 from leakcheck.evidence.links.keyed import entity_nodes
 from leakcheck.evidence.links.link import Links
 from leakcheck.splitting.constraints import Constraints, Timeline
-from leakcheck.splitting.explaining import IN_GAP, LATE_LABEL, NO_SPLIT, TOO_LATE, Blame, described
+from leakcheck.splitting.drops import IN_GAP, LATE_LABEL, NO_SPLIT, TOO_LATE, DropCauses, described
 from leakcheck.splitting.plan import Plan
 from leakcheck.splitting.sizes import NOWHERE
 
 
 def repaired(data: Dataset, given: Constraints) -> Plan:
     """Validation gives way to test, and train to what is left of both. No row changes its split."""
-    names, split_of_row = given_split(data)
-    blame = Blame(np.ones(len(data), bool))
-    blame.note(NO_SPLIT, split_of_row == NOWHERE)
+    names, split_of_row = _old_splits(data)
+    drops = DropCauses(np.ones(len(data), bool))
+    drops.note(NO_SPLIT, split_of_row == NOWHERE)
     for split in reversed([position for position, name in enumerate(names) if not is_test(name)]):
         own, later = split_of_row == split, split_of_row > split
         if timeline := given.timeline:
             start = _starts(data, timeline, later)
-            blame.note(TOO_LATE, own & (timeline.times >= start))
-            blame.note(IN_GAP, own & timeline.is_in_gap_before(start))
-            blame.note(LATE_LABEL, own & timeline.ends_after(start))
+            drops.note(TOO_LATE, own & (timeline.times >= start))
+            drops.note(IN_GAP, own & timeline.is_in_gap_before(start))
+            drops.note(LATE_LABEL, own & timeline.ends_after(start))
         for tie in given.binding:
-            blame.note(tie.name, _linked(tie.links, own, later))
-        split_of_row[~blame.left] = NOWHERE
+            drops.note(tie.name, _linked(tie.links, own, later))
+        split_of_row[~drops.unexplained] = NOWHERE
     if not (split_of_row == names.index(TRAIN)).any():
         raise InputError(
-            f"every train row leaks into a later split ({described(blame.causes)}), "
+            f"every train row leaks into a later split ({described(drops.causes)}), "
             "so the test set cannot be kept. Split anew, without --repair."
         )
-    return Plan(names, split_of_row, blame.causes, given)
+    return Plan(names, split_of_row, drops.causes, given)
 
 
-def given_split(data: Dataset) -> tuple[list[str], Ints]:
+def _old_splits(data: Dataset) -> tuple[list[str], Ints]:
     """The splits that have rows, with folds counted as train. A row that is in two stays in the later."""
     assignment = data.assignment
     names = [name for name, size in assignment.sizes.items() if size and not is_fold(name)]
@@ -58,7 +58,7 @@ def _linked(links: Links, rows: Mask, later: Mask) -> Mask:
     train, held_out = (
         Side("", np.array([False, True]), each.view(np.uint8), int(each.sum())) for each in (later, rows)
     )
-    return np.isin(np.arange(len(rows)), links.crossing(Comparison(train, held_out)).rows, kind="table")
+    return mask_of(links.crossing(Comparison(train, held_out)).rows, len(rows))
 
 
 def _starts(data: Dataset, timeline: Timeline, later: Mask) -> Floats:

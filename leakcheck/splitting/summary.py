@@ -10,7 +10,7 @@ from leakcheck.arrays import Mask
 from leakcheck.data.dataset import Dataset
 from leakcheck.evidence.links.keyed import entity_nodes
 from leakcheck.evidence.links.link import NONE
-from leakcheck.splitting.explaining import reason
+from leakcheck.splitting.drops import reason
 from leakcheck.splitting.plan import Plan
 from leakcheck.splitting.sizes import NOWHERE, ONE_POINT, class_miss, size_miss, sizes_of
 from leakcheck.splitting.ties import units_of

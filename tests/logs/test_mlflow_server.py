@@ -93,7 +93,7 @@ def test_every_run_is_read_back_and_agrees_with_the_servers_own_store(server, tm
     log = report.to_dict()["log"]
     assert (log["runs"], log["configs_on_test"], log["test_evaluations"]) == (RUNS + 1, RUNS, RUNS + 3)
     assert log["deleted_runs"] == 1
-    assert "would have chosen cfg-0, which scores 50.0%" in only(report, "selected-on-test").message
+    assert "would have chosen 'cfg-0', which scores 50.0%" in only(report, "selected-on-test").message
     assert "secret" not in str(report) + json.dumps(report.to_dict()) + report.command
     assert log == leakcheck.audit_logs(tmp_path / "mlflow.db").to_dict()["log"]
     wrong = run("logs", f"{server}/elsewhere")

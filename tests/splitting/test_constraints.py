@@ -6,7 +6,8 @@ import leakcheck
 from leakcheck import InputError
 from leakcheck.data.opening import open_dataset
 from leakcheck.settings import DataSettings
-from leakcheck.splitting.planning import plan_holdout
+from leakcheck.splitting.constraints import constraints_of
+from leakcheck.splitting.planning import solved
 from tests.splitting.making import communities, dropped, leaks, shares, table
 
 pytestmark = pytest.mark.filterwarnings("ignore:leakcheck dropped")
@@ -141,6 +142,6 @@ def test_a_plan_can_be_limited_to_some_rows_and_links():
     frame = table()
     with open_dataset(frame, DataSettings.of({"group": "author", "time": "day"})) as data:
         wanted = {"train": 0.8, "validation": 0, "test": 0.2}
-        plan = plan_holdout(data, wanted, 0, links=[], by_time=False, rows=np.arange(100, 600))
+        plan = solved(constraints_of(data, []).without_time(), wanted, 0, np.arange(100, 600))
     assert np.bincount(plan.split_of_row + 1).tolist() == [100, 400, 0, 100]
     assert plan.dropped == {}

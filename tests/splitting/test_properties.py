@@ -78,6 +78,6 @@ def test_the_boundary_is_the_smallest_that_there_is(seed, hops):
     crosses = (np.linalg.matrix_power(near, hops)[nodes][:, nodes] > 0) & (sides[:, None] != sides)
     subsets = (np.array(kept) for kept in itertools.product((False, True), repeat=9))
     most = max(kept.sum() for kept in subsets if not crosses[kept][:, kept].any())
-    kept = separated(sides, [Tie("", Links((), nodes, Edges(*ends), hops))], np.array([0.5, 0.5])) >= 0
+    kept = separated(sides, [Tie("", Links((), nodes, Edges(*ends), hops))], 2) >= 0
     assert not crosses[kept][:, kept].any()
     assert kept.sum() == most

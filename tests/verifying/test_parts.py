@@ -11,9 +11,10 @@ from leakcheck.reference.concordance import ordered_pairs
 from leakcheck.reference.designs import Designer, of_equal_size
 from leakcheck.reference.encoding import Encoding, columns_of
 from leakcheck.reference.interval import spread_of
-from leakcheck.reference.leaks import given_split
+from leakcheck.reference.leaks import scored_split
 from leakcheck.reference.metrics import Metric
-from leakcheck.reference.target import Predictions, Target
+from leakcheck.reference.predictions import Predictions
+from leakcheck.reference.target import Target
 from leakcheck.settings import DataSettings
 from tests.verifying.tables import patients
 
@@ -31,7 +32,7 @@ def test_leak_free_splits_score_the_same_rows_share_no_group_and_train_on_as_man
     patient, is_test = table["patient"].to_numpy(), table["is_test"].to_numpy()
     whole = [Split(np.flatnonzero(~is_test), np.flatnonzero(is_test))]
     with open_dataset(table, DataSettings.of({"target": "y", "group": "patient"})) as data:
-        ties = given_split(data, np.ones(len(data), bool), ()).ties
+        ties = scored_split(data, np.ones(len(data), bool), ()).ties
         splits = Designer(data, ties, np.arange(len(data)), seed).around(whole)
     assert sorted(np.concatenate([each.held_out for each in splits])) == whole[0].held_out.tolist()
     assert not any(set(patient[each.train]) & set(patient[each.held_out]) for each in splits)
@@ -48,14 +49,14 @@ def test_the_jackknife_of_a_mean_is_students_interval_on_the_units():
 
 def test_scores_are_scikit_learns_even_where_a_class_is_absent():
     random = np.random.default_rng(0)
-    truth, chances = random.integers(0, 2, 50), random.dirichlet([1, 1, 1], 50)
-    guesses, target = chances.argmax(axis=1), Target(truth * 1.0, pl.Series([0, 1, 2]))
+    truth, probabilities = random.integers(0, 2, 50), random.dirichlet([1, 1, 1], 50)
+    guesses, target = probabilities.argmax(axis=1), Target(truth * 1.0, pl.Series([0, 1, 2]))
     expected = {
         "f1_macro": metrics.f1_score(truth, guesses, average="macro"),
-        "neg_log_loss": -metrics.log_loss(truth, chances, labels=[0, 1, 2]),
-        "roc_auc_ovr": metrics.roc_auc_score(truth, chances[:, 1] / chances[:, :2].sum(axis=1)),
+        "neg_log_loss": -metrics.log_loss(truth, probabilities, labels=[0, 1, 2]),
+        "roc_auc_ovr": metrics.roc_auc_score(truth, probabilities[:, 1] / probabilities[:, :2].sum(axis=1)),
     }
-    found = {name: Metric(name, target).score(Predictions(np.arange(50), guesses, chances)) for name in expected}
+    found = {name: Metric(name, target).score(Predictions(np.arange(50), guesses, probabilities)) for name in expected}
     assert found == pytest.approx(expected)
 
 

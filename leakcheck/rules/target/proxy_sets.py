@@ -18,15 +18,15 @@ LEAST_SET_SCORE = 0.95  # a few honest columns together often pass the bar for o
 
 
 def proxy_sets(
-    data: Dataset, told: Collection[str], min_score: float, min_lead: float, alpha: float
+    data: Dataset, known_proxies: Collection[str], min_score: float, min_lead: float, alpha: float
 ) -> Iterator[Finding]:
-    """`told` are the columns that give the target away already. The options are the rule's."""
+    """`known_proxies` are the columns that give the target away already. The options are the rule's."""
     if not isinstance(data.settings, Scoring) or data.settings.predictions is not None:
         return
     from leakcheck.reference.column_sets import telling_sets
 
     target, problem, rows = target_of(data), problem_of(data), fitting_sample(data)
-    names = [name for name in features_of_kind(data, Kind.NUMBER, Kind.TEXT, Kind.DATE) if name not in told]
+    names = [name for name in features_of_kind(data, Kind.NUMBER, Kind.TEXT, Kind.DATE) if name not in known_proxies]
     found = [each for each in telling_sets(problem, rows.select(*names, target)) if each.skill.p_value < alpha]
     reported: set[str] = set()
     for each in sorted(found, key=lambda each: not each.determines):
@@ -40,10 +40,10 @@ def proxy_sets(
             # All the features together are the task itself, and no suspects.
             if len(each.names) == len(names) or 1 - alone < min_lead * (1 - score):
                 continue
-            severity, message = (
-                Severity.WARNING,
+            severity = Severity.WARNING
+            message = (
                 f"{together} together remove {percent(score)} of the error in {target}, through {each.form}; "
-                f"any one feature, {percent(alone)} at best.",
+                f"any one feature, {percent(alone)} at best."
             )
         finding = proxy_finding(data, each.names, severity, message, "set", form=each.form, score=score)
         yield replace(finding, charts=())  # the chart is of one column, which shows nothing here
