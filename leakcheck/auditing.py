@@ -25,7 +25,7 @@ from leakcheck.results.outcome import Judgements
 from leakcheck.rules.engine import choose, judge
 from leakcheck.rules.registry import rule_named
 from leakcheck.settings import AuditSettings, DataSettings, Reading, Roles
-from leakcheck.wording import counted, listed
+from leakcheck.wording import counted, listed, without_secrets
 
 MENDED_BY_SPLITTING = ("duplicates", "groups", "time", "graph")
 
@@ -113,7 +113,7 @@ def path_arguments(data: Any) -> list[str]:
         items = [("", item) for item in (data if isinstance(data, list | tuple) else [data])]
     if not all(isinstance(item, str | os.PathLike) for _, item in items):
         return []
-    return [prefix + os.fspath(item) for prefix, item in items]
+    return [prefix + without_secrets(os.fspath(item)) for prefix, item in items]
 
 
 def _split_command(arguments: str, settings: DataSettings, sizes: Mapping[str, int]) -> str:

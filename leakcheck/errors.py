@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from leakcheck.wording import listed
+from leakcheck.wording import listed, without_secrets
 
 # Whatever a message quotes is taken for a value, unless the word before it says that it is a name.
 NAMING = r"\b(?:column|family|file|folder|key|matches|mean|named|option|rule|sheet|severity) "
@@ -17,9 +17,16 @@ LIBRARY_CAUSE = re.compile(r"^(cannot read .*?): .*", re.DOTALL)
 class InputError(ValueError):
     """The input or the options cannot be used. The message gives the value and the remedy."""
 
+    def __init__(self, message: str) -> None:
+        super().__init__(without_secrets(message))
+
 
 class NotChecked(Exception):
     """A rule does not apply here. The message is the reason that the report shows."""
+
+
+def missing_extra(work: str, extra: str) -> InputError:
+    return InputError(f"{work} needs the {extra} extra. In leakcheck's checkout, run: pip install '.[{extra}]'")
 
 
 def unknown(kind: str, name: str, known: Iterable[str], where: str = "") -> InputError:

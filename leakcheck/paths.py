@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from leakcheck.wording import without_secrets
+
 PREFIX = re.compile(r"[\w-]+=(?=.)|sqlite:///|file:(?!//)")
 MLFLOW_TRASH = ".trash"
 
@@ -22,7 +24,7 @@ def is_address(argument: str) -> bool:
 
 def title_of(arguments: Iterable[str]) -> str:
     """The arguments on one line, less the password that an address may hold."""
-    return " ".join(re.sub(r"(?<=://)[^/]*@|\?.*", "", each) if is_address(each) else each for each in arguments)
+    return " ".join(map(without_secrets, arguments))
 
 
 def moved(argument: str, source: Path, target: Path) -> str:

@@ -137,6 +137,7 @@ class Scale(Settings):
     memory: Any = option(
         "SIZE", "Spill to disk if the data would take more than this, such as 2GB. [default: half of what is free]"
     )
+    scheduler: Any = option("ADDRESS", "Run on the Dask cluster whose scheduler is here, such as tcp://HOST:8786.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+ADDRESS = re.compile(r"(?<=://)(?:[^/\s]*@)?([^?\s]*)(?:\?[^\s=]*=[^\s'\"]*)?")
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
@@ -39,6 +40,11 @@ def listed(names: Iterable[str], most: int = 5) -> str:
 
 def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def without_secrets(text: str) -> str:
+    """The text, with no password or signed query in its addresses."""
+    return ADDRESS.sub(r"\1", text)
 
 
 def printable(text: str) -> str:

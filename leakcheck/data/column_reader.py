@@ -5,7 +5,9 @@ that an earlier guess could not read.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
+from copy import copy
+from dataclasses import dataclass
 from functools import cached_property
 
 import polars as pl
@@ -34,23 +36,60 @@ NOT_WORDS = re.compile("true|false|inf|nan", re.I)
 NARROW_FLOATS = (pl.Float16(), pl.Float32())
 
 
+@dataclass(frozen=True)
+class ColumnLessons:
+    """What some of the rows have shown."""
+
+    late: Sequence[pl.Series]
+    ruled_out: frozenset[int]
+    strays: int
+    filled: int
+    might_be_month_first: bool
+    doubt: DateDoubt | None
+
+
 class ColumnReader:
     def __init__(self, heads: list[pl.Series], candidates: Sequence[ValueReading]) -> None:
         self.name = heads[0].name
         self._heads, self._candidates = heads, candidates
         self._late: list[pl.Series] = []
+        self._ruled_out: frozenset[int] = frozenset()  # positions among the candidates
         types = {head.dtype for head in heads}
         # 0.1 in single precision is not 0.1 in double, so the precision that some split has lost counts in none.
         self.precision = next((each for each in NARROW_FLOATS if each in types and len(types) > 1), None)
         self._is_bare = all(values.as_plain_number(head) is not None for head in heads)
         if candidates is ANY_READING and not self._is_bare and all(map(_holds_only_words, heads)):
             self._candidates = [TEXT]
+        self.doubt: DateDoubt | None
         self._decide()
         self.restart()
 
     def restart(self) -> None:
         self.is_revised = False  # whether rows converted so far must be converted again
         self.strays = self._filled = 0
+
+    def fork(self) -> "ColumnReader":
+        """A reader for some of the rows, whose `lessons` this one can `take_in`."""
+        forked = copy(self)
+        forked._late, forked.doubt = list(self._late), None
+        return forked
+
+    def lessons(self) -> ColumnLessons:
+        return ColumnLessons(
+            self._late, self._ruled_out, self.strays, self._filled, self.might_be_month_first, self.doubt
+        )
+
+    def take_in(self, lessons: ColumnLessons) -> None:
+        self.strays += lessons.strays
+        self._filled += lessons.filled
+        if not lessons.ruled_out <= self._ruled_out:
+            self._late += lessons.late
+            self._revise(lessons.ruled_out)
+        elif not self.is_revised and not lessons.might_be_month_first:
+            self.might_be_month_first, self.doubt = False, None
+        elif self.might_be_month_first and lessons.doubt:
+            self.doubt = self.doubt or lessons.doubt
+            self.doubt.rivals.update(lessons.doubt.rivals)
 
     @cached_property
     def is_plain(self) -> bool:
@@ -89,14 +128,18 @@ class ColumnReader:
         return parsed, NO_POSITIONS
 
     def _rule_out(self, reading: ValueReading) -> None:
-        self._candidates = [each for each in self._candidates if each is not reading]
+        self._revise({at for at, each in enumerate(self._candidates) if each is reading})
+
+    def _revise(self, ruled_out: Set[int]) -> None:
+        self._ruled_out |= ruled_out
         self._decide()
         self.is_revised = True
 
     def _decide(self) -> None:
-        self.reading = next(filter(self._suits, self._candidates))
+        left = (each for at, each in enumerate(self._candidates) if at not in self._ruled_out)
+        self.reading = next(filter(self._suits, left))
         self.might_be_month_first = self.reading is DAY_FIRST and MONTH_FIRST.fits(self._witnesses)
-        self.doubt: DateDoubt | None = None
+        self.doubt = None
 
     def _suits(self, reading: ValueReading) -> bool:
         if reading is TEXT or (reading is NUMBER and self._is_bare and not self._late):

@@ -1,10 +1,11 @@
 """One schema for all splits: converts raw batches, and learns from them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 
 import polars as pl
 
-from leakcheck.data.column_reader import ColumnReader
+from leakcheck.data.column_reader import ColumnLessons, ColumnReader
 from leakcheck.data.dates import DateDoubt
 from leakcheck.data.decimal_marks import DecimalMarks
 from leakcheck.data.schema import ANY_READING, DAY_FIRST, MONTH_FIRST, NUMBER, ROUNDED_NUMBER, Kind, ValueReading
@@ -47,6 +48,19 @@ class Schema:
     def restart(self) -> None:
         for reader in self._readers.values():
             reader.restart()
+
+    def fork(self) -> "Schema":
+        """A schema for some of the rows, whose `lessons` this one can `take_in`."""
+        forked = copy(self)
+        forked._readers = {name: reader.fork() for name, reader in self._readers.items()}
+        return forked
+
+    def lessons(self) -> dict[str, ColumnLessons]:
+        return {name: reader.lessons() for name, reader in self._readers.items()}
+
+    def take_in(self, lessons: Mapping[str, ColumnLessons]) -> None:
+        for name, each in lessons.items():
+            self._readers[name].take_in(each)
 
     def convert(self, batch: pl.DataFrame, marks: DecimalMarks) -> list[pl.Series]:
         """Every column in its kind; one that the batch lacks is null."""

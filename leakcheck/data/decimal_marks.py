@@ -1,6 +1,7 @@
 """Settles numbers such as 1,234 and 1.234: by the column's other values, the file's other columns or its separator."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from copy import copy, deepcopy
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -13,7 +14,7 @@ COMMA_IN_NUMBER = r"^[^\p{L},]*\d,\d[^\p{L}]*$"
 
 
 @dataclass
-class _Signs:
+class Signs:
     """What a column's values have shown so far."""
 
     shown: str | None = None  # the mark that some value can only be read with
@@ -34,6 +35,12 @@ class _Signs:
             if len(found := can_be_read_two_ways(marked, mark)):
                 self.two_way[mark] = found[0]
 
+    def take_in(self, other: "Signs") -> None:
+        self.shown = self.shown or other.shown
+        self.two_way = other.two_way | self.two_way
+        self.has_integers |= other.has_integers
+        self.used |= other.used
+
 
 class DecimalMarks:
     """The marks of one file, or of shards that are written alike."""
@@ -41,20 +48,33 @@ class DecimalMarks:
     def __init__(self, name: str, head: pl.DataFrame, usual: str | None, is_given: bool) -> None:
         self.name, self._usual, self._is_given = name, usual, is_given
         self._head = head.to_dict()
-        self._signs: dict[str, _Signs] = {}
+        self.signs: dict[str, Signs] = {}
         texts = [column for column in head if column.dtype == pl.String]
         has_commas = bool(texts) and pl.concat(texts, rechunk=True).str.contains(COMMA_IN_NUMBER).any()
         self._trusts_points = usual == POINT or (usual is None and not has_commas)
         self._file_mark: str | None = None
         self._numbers: Sequence[str] = ()
+        self._has_late_comma = False
 
-    def restart(self, numbers: Sequence[str]) -> None:
-        """Before each reading, with the columns that hold numbers."""
-        self._numbers = [name for name in numbers if name in self._head]
-        for signs in self._signs.values():
+    def restart(self) -> None:
+        self._has_late_comma = False
+        for signs in self.signs.values():
             signs.used.clear()
+
+    def fork(self, numbers: Sequence[str]) -> "DecimalMarks":
+        """Marks for some of the rows, whose `signs` these can `take_in`. "
+        "`numbers` are the columns that hold numbers."""
+        forked = copy(self)
+        forked.signs, forked._numbers = deepcopy(self.signs), [name for name in numbers if name in self._head]
         if not self._trusts_points:
-            self._survey()
+            forked._survey()
+        return forked
+
+    def take_in(self, seen: Mapping[str, Signs]) -> None:
+        for name, theirs in seen.items():
+            signs = self._signs_of(name)
+            self._has_late_comma |= theirs.shown == COMMA != signs.shown
+            signs.take_in(theirs)
 
     def is_plain(self, name: str) -> bool:
         """Whether a point in this column is known to be the decimal mark."""
@@ -65,7 +85,7 @@ class DecimalMarks:
             return POINT
         if self._is_given:
             return self._usual or POINT
-        if raw.name not in self._signs and self._trusts_points:
+        if raw.name not in self.signs and self._trusts_points:
             if not raw.str.contains(COMMA, literal=True).any():
                 return POINT
             self._survey()
@@ -77,11 +97,12 @@ class DecimalMarks:
     def is_outdated(self) -> bool:
         """Whether later values have shown that earlier ones were misread."""
         self._update_file_mark()
-        return any(signs.two_way and signs.used - {self._mark(signs)} for signs in self._signs.values())
+        misread = (signs.two_way and signs.used - {self._mark(signs)} for signs in self.signs.values())
+        return self._has_late_comma or any(misread)
 
     def guesses(self) -> Iterator[tuple[str, str, bool]]:
         """Each column that its own values do not settle, how it was read, and whether nothing else settles it."""
-        for name, signs in self._signs.items():
+        for name, signs in self.signs.items():
             if signs.used and signs.two_way and not signs.shown and (COMMA in signs.two_way or self._usual != POINT):
                 written = max(signs.two_way)
                 meaning = "the decimal mark" if self._mark(signs) == written else "a thousands mark"
@@ -93,12 +114,12 @@ class DecimalMarks:
                 )
 
     def example(self, name: str) -> str:
-        return self._signs[name].two_way[COMMA]
+        return self.signs[name].two_way[COMMA]
 
     def has(self, name: str) -> bool:
         return name in self._head
 
-    def _mark(self, signs: _Signs) -> str:
+    def _mark(self, signs: Signs) -> str:
         if signs.shown:
             return signs.shown
         if COMMA in signs.two_way:
@@ -108,12 +129,12 @@ class DecimalMarks:
         # Among integers, a point that is always followed by three digits groups thousands.
         return self._file_mark or (COMMA if signs.has_integers else POINT)
 
-    def _signs_of(self, name: str) -> _Signs:
-        if name not in self._signs:
-            self._signs[name] = _Signs()
+    def _signs_of(self, name: str) -> Signs:
+        if name not in self.signs:
+            self.signs[name] = Signs()
             if not self._is_given and name in self._head and self._head[name].dtype == pl.String:
-                self._signs[name].observe(self._head[name])
-        return self._signs[name]
+                self.signs[name].observe(self._head[name])
+        return self.signs[name]
 
     def _survey(self) -> None:
         for name in self._numbers:
@@ -121,7 +142,7 @@ class DecimalMarks:
         self._update_file_mark()
 
     def _update_file_mark(self) -> None:
-        shown = {signs.shown for signs in self._signs.values()} - {None}
+        shown = {signs.shown for signs in self.signs.values()} - {None}
         self._file_mark = shown.pop() if len(shown) == 1 else None
 
 

@@ -4,7 +4,8 @@ import glob
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,14 @@ from leakcheck.data.formats.files import holds_tables, is_table_name, open_store
 from leakcheck.data.formats.frames import object_source
 from leakcheck.data.formats.image_folders import image_folders
 from leakcheck.data.formats.joined import JoinedSource
+from leakcheck.data.formats.partitions import is_dask_frame, partitioned_source
+from leakcheck.data.formats.remote import paths_at
 from leakcheck.data.formats.source import Source
-from leakcheck.data.formats.stored import Stored, unpacked_name
+from leakcheck.data.formats.stored import Stored, public, unpacked_name
 from leakcheck.data.splits.names import given_name, split_of_path, words_of
 from leakcheck.errors import InputError
-from leakcheck.settings import Reading
+from leakcheck.execution.executor import Executor
+from leakcheck.settings import DataSettings, Reading
 from leakcheck.wording import listed
 
 LABEL_WORDS = {"y", "label", "labels", "target", "targets"}
@@ -28,18 +32,22 @@ class Input:
     source: Source
 
 
-def open_inputs(data: Any, reading: Reading, assumptions: list[str]) -> list[Input]:
+def open_inputs(data: Any, settings: DataSettings, assumptions: list[str], cluster: Executor | None) -> list[Input]:
+    """With a cluster, its workers open the files."""
+    open_table = partial(
+        open_stored, reading=Reading.of({each.name: getattr(settings, each.name) for each in fields(Reading)})
+    )
     inputs = []
     for name, item in _items(data):
-        if isinstance(item, str | os.PathLike) and (images := _images(Path(item), name)):
-            inputs += images
-        elif isinstance(item, str | os.PathLike):
-            for split, path in _files(os.fspath(item), name, assumptions):
-                inputs += [
-                    Input(own, open_stored(table, reading)) for own, table in _tables(path, split, name, assumptions)
-                ]
-        else:
+        if not isinstance(item, str | os.PathLike):
             inputs.append(Input(name, _object(name or "data", item)))
+        elif images := _images(Path(item), name):
+            inputs += images
+        else:
+            files = _files(os.fspath(item), name, assumptions)
+            tables = [each for split, path in files for each in _tables(path, split, name, assumptions)]
+            sources = (cluster.map if cluster else map)(open_table, [table for _, table in tables])
+            inputs += [Input(split, source) for (split, _), source in zip(tables, sources, strict=True)]
     if not inputs:
         raise InputError("no data given")
     unnamed = [each.source.name for each in inputs if each.split is None]
@@ -51,6 +59,10 @@ def open_inputs(data: Any, reading: Reading, assumptions: list[str]) -> list[Inp
         for split in splits
         for source in _shards([each.source for each in inputs if each.split == split])
     ]
+
+
+def holds_dask_frames(data: Any) -> bool:
+    return any(is_dask_frame(item[0] if isinstance(item, tuple) else item) for _, item in _items(data))
 
 
 def named_path(argument: str) -> tuple[str | None, str]:
@@ -76,12 +88,13 @@ def _several(value: Any) -> Sequence[Any]:
 
 def _object(name: str, item: Any) -> Source:
     if isinstance(item, tuple) and len(item) == 2:
-        return with_column(object_source(name, item[0]), "y", item[1])
-    return object_source(name, item)
+        return with_column(_object(name, item[0]), "y", item[1])
+    return partitioned_source(name, item) if is_dask_frame(item) else object_source(name, item)
 
 
 def with_column(source: Source, name: str, values: Any) -> Source:
     """The source with an array beside it, paired by position."""
+    values = values.compute() if is_dask_frame(values) else values
     column = object_source(name, values.reset_index(drop=True) if hasattr(values, "iloc") else values).whole()
     if column.width != 1:
         raise InputError(f"{name} must hold one value for each row, not {column.width}")
@@ -98,17 +111,19 @@ def _images(folder: Path, split: str | None) -> list[Input]:
 
 
 def _files(pattern: str, split: str | None, assumptions: list[str]) -> list[tuple[str | None, Path]]:
-    if "://" in pattern:
-        raise InputError(f"{pattern} is an address. Download the data, and give its path.")
+    files = []
+    for path in sorted(paths_at(pattern) if "://" in pattern else _local_paths(pattern), key=_natural_order):
+        files += _folder(path, split, assumptions) if path.is_dir() else [(split or split_of_path(public(path)), path)]
+    return files
+
+
+def _local_paths(pattern: str) -> list[Path]:
     path = Path(pattern).expanduser()
-    if path.is_dir():
-        return _folder(path, split, assumptions)
     if path.exists() or not glob.has_magic(pattern):
-        return [(split or split_of_path(path), path)]
-    found = sorted(glob.glob(str(path), recursive=True), key=_natural_order)  # noqa: PTH207
-    if not found:
+        return [path]
+    if not (found := glob.glob(str(path), recursive=True)):  # noqa: PTH207
         raise InputError(f"no file matches {pattern!r}")
-    return [file for each in found for file in _files(each, split, assumptions)]
+    return list(map(Path, found))
 
 
 def _folder(folder: Path, split: str | None, assumptions: list[str]) -> list[tuple[str | None, Path]]:

@@ -14,8 +14,9 @@ from leakcheck.data.dataset import Dataset
 from leakcheck.data.decimal_marks import decimal_assumptions
 from leakcheck.data.formats.image_folders import LABEL, PATH, ImageFolder
 from leakcheck.data.formats.source import Source
-from leakcheck.data.inputs import Input, open_inputs, with_column
-from leakcheck.data.loading import common_spellings, load, parts_of
+from leakcheck.data.inputs import Input, holds_dask_frames, open_inputs, with_column
+from leakcheck.data.loading import load
+from leakcheck.data.parts import common_spellings, parts_of
 from leakcheck.data.roles import ColumnFinder, Columns, resolve_roles
 from leakcheck.data.schema import LOSSLESS_READING, TEXT, TIME_READING, ValueReading, spelled_time_reading
 from leakcheck.data.splits.assignment import Assignment
@@ -23,7 +24,8 @@ from leakcheck.data.splits.finding import find_assignment
 from leakcheck.data.splits.loaded import Loaded
 from leakcheck.data.times import clock_of
 from leakcheck.errors import InputError
-from leakcheck.execution.choosing import choose_executor
+from leakcheck.execution.choosing import choose_executor, cluster_executor
+from leakcheck.execution.executor import Executor
 from leakcheck.execution.table import Table
 from leakcheck.settings import DataSettings
 from leakcheck.wording import listed
@@ -36,8 +38,19 @@ def open_dataset(
     data: Any, settings: DataSettings, assign: Callable[[Loaded], Assignment] = find_assignment
 ) -> Iterator[Dataset]:
     """Load and validate. Whatever was spilled to disk is removed on the way out."""
+    with (
+        cluster_executor(settings, holds_dask_frames(data)) as cluster,
+        _opened(data, settings, assign, cluster) as dataset,
+    ):
+        yield dataset
+
+
+@contextmanager
+def _opened(
+    data: Any, settings: DataSettings, assign: Callable[[Loaded], Assignment], cluster: Executor | None
+) -> Iterator[Dataset]:
     assumptions: list[str] = []
-    inputs, settings = _with_role_arrays(open_inputs(data, settings, assumptions), settings)
+    inputs, settings = _with_role_arrays(open_inputs(data, settings, assumptions, cluster), settings)
     sources = [each.source for each in inputs]
     if isinstance(sources[0], ImageFolder):
         settings = replace(
@@ -57,9 +70,9 @@ def open_dataset(
     schema = Schema(
         [part.head for part in parts], _readings_by_role(columns, split_column, settings), settings.time_format
     )
-    executor = choose_executor(settings, sum(source.estimated_bytes for source in sources))
+    executor = cluster or choose_executor(settings, sum(source.estimated_bytes for source in sources))
     try:
-        table, origins = load(parts, schema, executor)
+        table, origins = load(sources, parts, schema, executor)
         paths = [path for source in sources for path in source.paths]
         assumptions += [
             *_about_files(sources),

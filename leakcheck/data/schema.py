@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import partial
+from typing import Any, SupportsIndex
 
 import polars as pl
 
@@ -24,6 +25,10 @@ class ValueReading:
     kind: Kind
     parse: Callable[..., pl.Series]
     has_decimals: bool = False  # whether `parse` takes a decimal mark
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        """Readings are told apart by identity, so those named below go to a worker by their names."""
+        return next((name for name, each in globals().items() if each is self), None) or super().__reduce_ex__(protocol)
 
     def with_decimal_comma(self) -> "ValueReading":
         return replace(self, parse=partial(self.parse, decimal=numerals.COMMA))

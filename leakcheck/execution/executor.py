@@ -7,26 +7,47 @@ from typing import Any, TypeVar
 
 import polars as pl
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
+Shared = TypeVar("Shared")
+Keep = Callable[[pl.DataFrame], None]
 KEY = "__key__"
+ROW = "__row__"  # every chunk has this column: the row's position in the whole table
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """The rows from `start` up to `end`, wherever the executor keeps them."""
+
+    handle: Any
+    start: int
+    end: int
 
 
 @dataclass(frozen=True)
 class Task:
     """One kept chunk, the columns to read from it, and what to do with them."""
 
-    chunk: Any
+    chunk: Chunk
     columns: Sequence[str]
     function: Callable[[pl.DataFrame], Any]
 
 
 class Executor(ABC):
+    piece_bytes: int | None = None  # how much input to give each reader, where several can read at once
+
     def __init__(self, chunk_bytes: int) -> None:
         self.chunk_bytes = chunk_bytes
 
     @abstractmethod
-    def keep(self, chunk: pl.DataFrame) -> Any:
-        """Store a chunk, and return the handle by which tasks name it."""
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Like `map`, where the data is read."""
+
+    @abstractmethod
+    def load(
+        self, read: Callable[[Shared, Item, Keep], Result], shared: Shared, shares: Sequence[Item]
+    ) -> tuple[list[Chunk], list[Result]]:
+        """Call `read` on each share of the input. The frames that it keeps become chunks, with their rows numbered."""
 
     @abstractmethod
     def run(self, tasks: Iterable[Task]) -> Iterator[Any]:

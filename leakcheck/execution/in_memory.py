@@ -5,19 +5,22 @@ from typing import Any
 
 import polars as pl
 
-from leakcheck.execution.executor import Executor, Result, Task
+from leakcheck.execution.executor import Result, Task
+from leakcheck.execution.local import Local
 from leakcheck.execution.threads import in_threads
 
 
-class InMemory(Executor):
-    def keep(self, chunk: pl.DataFrame) -> pl.DataFrame:
-        return chunk
-
+class InMemory(Local):
     def run(self, tasks: Iterable[Task]) -> Iterator[Any]:
-        return in_threads(lambda task: task.function(task.chunk[list(task.columns)]), tasks, pl.thread_pool_size())
+        return in_threads(
+            lambda task: task.function(task.chunk.handle[list(task.columns)]), tasks, pl.thread_pool_size()
+        )
 
     def exchange(self, tasks: Sequence[Task], resolve: Callable[[pl.DataFrame], Result]) -> Iterator[Result]:
         yield resolve(pl.concat(self.run(tasks)))
 
     def clear(self) -> None:
         """The table holds the only references to its chunks."""
+
+    def _store(self, frame: pl.DataFrame) -> pl.DataFrame:
+        return frame

@@ -9,26 +9,22 @@ from typing import Any
 import polars as pl
 
 from leakcheck.execution.buckets import bucket_count, dealt
-from leakcheck.execution.executor import Executor, Result, Task
+from leakcheck.execution.executor import Result, Task
+from leakcheck.execution.local import Local
 from leakcheck.execution.threads import in_threads
 
 THREADS = 2  # each holds a chunk, so more would outgrow the budget
 
 
-class Spilling(Executor):
+class Spilling(Local):
     def __init__(self, chunk_bytes: int) -> None:
         super().__init__(chunk_bytes)
         self._folder: TemporaryDirectory[str] | None = None
         self._numbers = itertools.count()
 
-    def keep(self, chunk: pl.DataFrame) -> Path:
-        path = self._new_path()
-        chunk.write_ipc(path)
-        return path
-
     def run(self, tasks: Iterable[Task]) -> Iterator[Any]:
         return in_threads(
-            lambda task: task.function(pl.read_ipc(task.chunk, columns=list(task.columns))), tasks, THREADS
+            lambda task: task.function(pl.read_ipc(task.chunk.handle, columns=list(task.columns))), tasks, THREADS
         )
 
     def exchange(self, tasks: Sequence[Task], resolve: Callable[[pl.DataFrame], Result]) -> Iterator[Result]:
@@ -48,6 +44,11 @@ class Spilling(Executor):
         if self._folder:
             self._folder.cleanup()
         self._folder = None
+
+    def _store(self, frame: pl.DataFrame) -> Path:
+        path = self._new_path()
+        frame.write_ipc(path)
+        return path
 
     def _new_path(self) -> Path:
         self._folder = self._folder or TemporaryDirectory(prefix="leakcheck-")

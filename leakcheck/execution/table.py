@@ -3,34 +3,32 @@
 The functions passed to these steps must be pure, and their merged result must not depend on where chunks end.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from leakcheck.arrays import Ints
-from leakcheck.execution.executor import Executor, Result, Task
+from leakcheck.execution.executor import ROW, Chunk, Executor, Result, Task
 
-ROW = "__row__"  # every chunk has this column: the row's position in the whole table
+__all__ = ["ROW", "Aligned", "Table"]
 Aligned = Mapping[str, NDArray[Any]]
 
 
 @dataclass
 class Table:
     executor: Executor
-    chunks: list[Any] = field(default_factory=list)
-    bounds: list[int] = field(default_factory=lambda: [0])
+    chunks: Sequence[Chunk]
 
     def __len__(self) -> int:
-        return self.bounds[-1]
+        return self.chunks[-1].end if self.chunks else 0
 
-    def append(self, chunk: pl.DataFrame) -> None:
-        self.chunks.append(self.executor.keep(chunk.with_row_index(ROW, len(self))))
-        self.bounds.append(len(self) + chunk.height)
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a function that runs on chunks must not hold the whole dataset")
 
     def summarise(
         self, columns: Iterable[str], summary: Callable[[pl.DataFrame], Result], aligned: Aligned | None = None
@@ -52,29 +50,37 @@ class Table:
         """These rows, in the order asked for."""
         names = _with_row(columns)
         order = np.argsort(rows, kind="stable")
-        by_chunk = np.split(rows[order], np.searchsorted(rows[order], self.bounds[1:-1]))
+        by_chunk = np.split(rows[order], np.searchsorted(rows[order], [chunk.start for chunk in self.chunks[1:]]))
         tasks = [
-            Task(chunk, names, partial(_take, wanted - start))
-            for number, (chunk, start, wanted) in enumerate(zip(self.chunks, self.bounds, by_chunk, strict=False))
-            if len(wanted) or not number
+            Task(chunk, names, partial(_take, wanted - chunk.start))
+            for chunk, wanted in zip(self.chunks, by_chunk, strict=True)
+            if len(wanted) or chunk is self.chunks[0]
         ]
         found: pl.DataFrame = pl.concat(self.executor.run(tasks), rechunk=True)
         return found if np.array_equal(rows, rows[order]) else found[np.argsort(order)]
 
     def gather(self, columns: Iterable[str], value: pl.Expr) -> pl.Series:
         """An expression's value for every row. Keep it narrow: the result is held whole."""
-        return pl.concat(self.summarise(columns, lambda chunk: chunk.select(value).to_series()), rechunk=True)
+        return pl.concat(self.summarise(columns, partial(_value_of, value)), rechunk=True)
 
     def _tasks(self, columns: Iterable[str], function: Callable[[pl.DataFrame], Any], aligned: Aligned) -> list[Task]:
         names = _with_row(columns)
         return [
-            Task(chunk, names, partial(_beside, function, {name: array[start:end] for name, array in aligned.items()}))
-            for chunk, start, end in zip(self.chunks, self.bounds, self.bounds[1:], strict=False)
+            Task(
+                chunk,
+                names,
+                partial(_beside, function, {name: each[chunk.start : chunk.end] for name, each in aligned.items()}),
+            )
+            for chunk in self.chunks
         ]
 
 
 def _with_row(columns: Iterable[str]) -> list[str]:
     return list(dict.fromkeys([*columns, ROW]))
+
+
+def _value_of(value: pl.Expr, chunk: pl.DataFrame) -> pl.Series:
+    return chunk.select(value).to_series()
 
 
 def _take(positions: Ints, chunk: pl.DataFrame) -> pl.DataFrame:

@@ -8,7 +8,7 @@ import polars as pl
 
 from leakcheck.data.formats.files import reading_errors
 from leakcheck.data.formats.source import Source
-from leakcheck.data.loading import common_spellings
+from leakcheck.data.parts import common_spellings
 from leakcheck.data.splits.names import DROPPED
 from leakcheck.errors import InputError
 from leakcheck.progress import announce

@@ -165,6 +165,6 @@ def test_any_block_size_gives_the_rows_and_lines_of_the_csv_module(tmp_path_fact
     lines = [reader.line_num + 1 for _ in reader][:-1]
     source = open_file(path, Reading(separator=","))
     assert isinstance(source, delimited.DelimitedSource)
-    found = [row for batch in source._rows(block, ()) for row in batch.rows(named=True)]
+    found = [row for batch in source._rows(source._parser(), block, ()) for row in batch.rows(named=True)]
     assert [row.pop(LINE) for row in found] == lines
     assert [tuple(row.values()) for row in found] == rows

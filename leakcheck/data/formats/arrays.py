@@ -3,10 +3,12 @@
 from collections.abc import Collection, Generator, Iterator
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.lib import format as npy
+from numpy.typing import NDArray
 
 from leakcheck.data.formats.frames import FrameSource
 from leakcheck.data.formats.limits import MEGABYTE
@@ -21,20 +23,24 @@ PART_BYTES = 16 * MEGABYTE
 class NpySource(Source):
     def __init__(self, stored: Stored) -> None:
         self.name, self.paths, self.estimated_bytes = stored.name, [stored.path], 2 * stored.size
-        file = stored.seekable()
-        with file.open("rb") if isinstance(file, Path) else file as opened:
-            is_first_version = npy.read_magic(opened) == (1, 0)
-            shape, is_fortran, dtype = (npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0)(
-                opened
-            )
-            if dtype.hasobject:
-                raise InputError(f"{self.name} holds pickled objects, which can run code. Save it as Parquet or CSV.")
-            self._array = np.memmap(opened, dtype, "r", opened.tell(), shape, "F" if is_fortran else "C")
-        self.head = from_numpy(self.name, np.array(self._array[:HEAD_ROWS] if shape else self._array))
+        self._stored = stored
+        array = self._mapped()
+        self.head = from_numpy(self.name, np.array(array[:HEAD_ROWS] if array.shape else array))
 
     def batches(self, rows: int, numbers: Collection[str] = ()) -> Iterator[pl.DataFrame]:
-        for start in range(0, len(self._array), rows):
-            yield from_numpy(self.name, np.array(self._array[start : start + rows]))
+        array = self._mapped()
+        for start in range(0, len(array), rows):
+            yield from_numpy(self.name, np.array(array[start : start + rows]))
+
+    def _mapped(self) -> NDArray[Any]:
+        file = self._stored.seekable()
+        with file.open("rb") if isinstance(file, Path) else file as opened:
+            is_first_version = npy.read_magic(opened) == (1, 0)
+            read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
+            shape, is_fortran, dtype = read_header(opened)
+            if dtype.hasobject:
+                raise InputError(f"{self.name} holds pickled objects, which can run code. Save it as Parquet or CSV.")
+            return np.memmap(opened, dtype, "r", opened.tell(), shape, "F" if is_fortran else "C")
 
 
 class ArrowStreamSource(Source):

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Collection, Generator, Iterator
+from collections.abc import Collection, Generator, Iterator, Sequence
 from contextlib import closing
 from itertools import chain, islice, pairwise
 
@@ -11,7 +11,7 @@ import polars as pl
 from leakcheck.data.formats.dialect import find_dialect
 from leakcheck.data.formats.layout import SEPARATORS, find_layout
 from leakcheck.data.formats.limits import LONGEST_ROW, MEGABYTE, MOST_COLUMNS, require_few_columns, require_short_row
-from leakcheck.data.formats.records import RecordParser
+from leakcheck.data.formats.records import RecordParser, Stretch
 from leakcheck.data.formats.source import HEAD_ROWS, LINE, Source
 from leakcheck.data.formats.stored import Stored
 from leakcheck.data.formats.text import HEAD_BYTES, UTF_8, TextFile
@@ -32,6 +32,7 @@ DECIMAL_MARKS = {"point": ".", "comma": ",", ",": ".", ";": ","}  # by name, or 
 class DelimitedSource(Source):
     def __init__(self, stored: Stored, reading: Reading, separators: str = SEPARATORS) -> None:
         self.name, self.paths, self.estimated_bytes = stored.name, [stored.path], 2 * stored.size
+        self._stored = stored
         self._file = TextFile(stored, reading.encoding)
         csv.field_size_limit(max(csv.field_size_limit(), 2 * LONGEST_ROW))
         start = self._start()
@@ -51,8 +52,25 @@ class DelimitedSource(Source):
 
     def batches(self, rows: int, numbers: Collection[str] = ()) -> Iterator[pl.DataFrame]:
         size = min(max(rows * self._line_bytes, HEAD_BYTES), LARGEST_BLOCK)
-        for batch in self._rows(size, numbers) if self._all_rows is None else [self._all_rows]:
+        for batch in self._rows(self._parser(), size, numbers) if self._all_rows is None else [self._all_rows]:
             yield from batch.iter_slices(rows)
+
+    def pieces(self, size: int) -> Sequence[Source]:
+        """Only a pass over the whole file shows where rows start, since a quoted cell may hold line ends."""
+        if self._stored.is_packed or self._file.encoding != UTF_8:
+            return [self]
+        parser = self._parser()
+        rows = self._rows(parser, min(max(size // 2, HEAD_BYTES), LARGEST_BLOCK), ())
+        last_line = max((batch[LINE][-1] for batch in rows if batch.height), default=0)
+        skipped_bytes = self._stored.size - parser.stretches[-1].end if parser.stretches else 0
+        return [_Piece(self, stretch, skipped_bytes, last_line) for stretch in parser.stretches] or [self]
+
+    def rows_in(self, stretch: Stretch, skipped_bytes: int, numbers: Collection[str]) -> Iterator[pl.DataFrame]:
+        """The rows that a pass over the whole file found in this stretch, and any footer."""
+        with self._stored.open() as file:
+            file.seek(skipped_bytes + stretch.start)
+            block = file.read(stretch.end - stretch.start)
+        return map(self._trimmed, self._parser(stretch.line).parse(block, stretch.is_last, numbers))
 
     def _start(self) -> bytes:
         """Enough whole lines to show the layout."""
@@ -76,7 +94,7 @@ class DelimitedSource(Source):
         batches = [pl.Schema(dict.fromkeys(self._layout.columns, pl.String()) | {LINE: pl.UInt32()}).to_frame()]
         size = min(max(HEAD_ROWS * self._line_bytes, HEAD_BYTES), LARGEST_BLOCK // 4)
         is_small = self.estimated_bytes <= 2 * size
-        with closing(self._rows(size, ())) as rows:
+        with closing(self._rows(self._parser(), size, ())) as rows:
             for batch in rows:
                 batches.append(batch)
                 if not is_small and (sum(map(len, batches)) >= HEAD_ROWS or len(batches) * size > LARGEST_BLOCK):
@@ -84,21 +102,25 @@ class DelimitedSource(Source):
         self._all_rows = pl.concat(batches, rechunk=True)
         return self._all_rows.head(HEAD_ROWS)
 
-    def _rows(self, size: int, numbers: Collection[str]) -> Generator[pl.DataFrame, None, None]:
+    def _parser(self, line: int | None = None) -> RecordParser:
         layout = self._layout
-        parser = RecordParser(self._file, self._dialect, layout.columns, layout.width, layout.skipped_lines + 1)
+        return RecordParser(self._file, self._dialect, layout.columns, layout.width, line or layout.skipped_lines + 1)
+
+    def _rows(self, parser: RecordParser, size: int, numbers: Collection[str]) -> Generator[pl.DataFrame, None, None]:
         yield from without_footer(self._parsed(parser, size, numbers), lambda lines: self._finish(parser, lines))
 
     def _parsed(self, parser: RecordParser, size: int, numbers: Collection[str]) -> Iterator[pl.DataFrame]:
         blocks = _after_lines(self._file.blocks(size), self._layout.skipped_lines)
         for block, following in pairwise(chain(ahead(blocks) if numbers else blocks, [b""])):
-            for batch in parser.parse(block, not following, numbers):
-                filled = without_empty_rows(batch)
-                kept = without_headers(filled, self._layout.header)
-                if kept.height < filled.height:
-                    self.assume("skipped the header where it is repeated among the rows.")
-                yield kept
+            yield from map(self._trimmed, parser.parse(block, not following, numbers))
             require_short_row(self.name, len(parser.unread))
+
+    def _trimmed(self, batch: pl.DataFrame) -> pl.DataFrame:
+        filled = without_empty_rows(batch)
+        kept = without_headers(filled, self._layout.header)
+        if kept.height < filled.height:
+            self.assume("skipped the header where it is repeated among the rows.")
+        return kept
 
     def _finish(self, parser: RecordParser, footer: list[int]) -> None:
         """Say what was odd about the file, now that all of it has been seen."""
@@ -115,6 +137,17 @@ class DelimitedSource(Source):
             self.assume(f"too few fields in {counted(short_rows, 'row')}; the rest are taken as blank.")
         if bare := parser.rows.bare_quotes:
             self.assume(f"quotes that enclose no field are taken as text, in {counted(bare, 'row')}.")
+
+
+class _Piece(Source):
+    def __init__(self, whole: DelimitedSource, stretch: Stretch, skipped_bytes: int, last_line: int) -> None:
+        self._whole, self._stretch, self._skipped_bytes, self._last_line = whole, stretch, skipped_bytes, last_line
+        self.name, self.head, self.assumptions = whole.name, whole.head, whole.assumptions
+        self.estimated_bytes = 2 * (stretch.end - stretch.start)
+
+    def batches(self, rows: int, numbers: Collection[str] = ()) -> Iterator[pl.DataFrame]:
+        for batch in self._whole.rows_in(self._stretch, self._skipped_bytes, numbers):
+            yield from batch.filter(pl.col(LINE) <= self._last_line).iter_slices(rows)
 
 
 def _count_lines(block: bytes) -> int:

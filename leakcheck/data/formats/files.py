@@ -13,11 +13,11 @@ import polars as pl
 
 from leakcheck.data.formats.arrays import ArrowStreamSource, NpySource
 from leakcheck.data.formats.delimited import DelimitedSource
-from leakcheck.data.formats.frames import FrameSource
 from leakcheck.data.formats.json_lines import open_json
 from leakcheck.data.formats.layout import SEPARATORS
+from leakcheck.data.formats.scanned import ScannedSource
 from leakcheck.data.formats.source import Source
-from leakcheck.data.formats.stored import Stored, unpacked_name
+from leakcheck.data.formats.stored import Stored, is_remote, public, unpacked_name
 from leakcheck.data.formats.workbooks import SheetSource
 from leakcheck.errors import InputError, unknown
 from leakcheck.settings import Reading
@@ -42,15 +42,13 @@ NOT_DATA = ("readme", "license", "dataset_info", "dataset_dict", "state")
 
 
 def _parquet(stored: Stored, reading: Reading) -> Source:
-    return FrameSource(
-        stored.name, pl.scan_parquet(stored.seekable(), glob=False, hive_partitioning=False), stored.path
-    )
+    return ScannedSource(stored, pl.scan_parquet)
 
 
 def _arrow(stored: Stored, reading: Reading) -> Source:
     if stored.start(6) != b"ARROW1":
         return ArrowStreamSource(stored)
-    return FrameSource(stored.name, pl.scan_ipc(stored.seekable(), glob=False, hive_partitioning=False), stored.path)
+    return ScannedSource(stored, pl.scan_ipc)
 
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -85,12 +83,12 @@ def open_stored(stored: Stored, reading: Reading, separators: str = SEPARATORS) 
 
 def tables_in(path: Path) -> list[Stored]:
     """The file itself, or the tables in it if it is a zip archive."""
-    require_file(path)
+    if not is_remote(path):
+        require_file(path)
     with reading_errors(str(path)):
-        with path.open("rb") as file:
-            if path.suffix.lower() in WORKBOOK_SUFFIXES or file.read(len(ZIP_MARK)) != ZIP_MARK:
-                return [Stored(path)]
-        with zipfile.ZipFile(path) as archive:
+        if not _is_archive(path):
+            return [Stored(path)]
+        with path.open("rb") as file, zipfile.ZipFile(file) as archive:
             files = [each for each in archive.infolist() if not each.is_dir() and not _is_hidden(Path(each.filename))]
     members = [each for each in files if is_table_name(Path(each.filename))] or (files if len(files) == 1 else [])
     if not members:
@@ -98,9 +96,16 @@ def tables_in(path: Path) -> list[Stored]:
     return [Stored(path, member, is_alone=len(members) == 1) for member in members]
 
 
+def _is_archive(path: Path) -> bool:
+    if is_remote(path):  # a look inside would cost a request for every shard
+        return public(path).suffix.lower() == ".zip"
+    with path.open("rb") as file:
+        return path.suffix.lower() not in WORKBOOK_SUFFIXES and file.read(len(ZIP_MARK)) == ZIP_MARK
+
+
 def holds_tables(archive: Path) -> bool:
     """Whether a zip file that was found in a folder is data. One that is damaged may be, so it is not passed over."""
-    with reading_errors(str(archive)), zipfile.ZipFile(archive) as opened:
+    with reading_errors(str(archive)), archive.open("rb") as file, zipfile.ZipFile(file) as opened:
         return any(is_table_name(Path(name)) for name in opened.namelist())
 
 

@@ -1,8 +1,8 @@
-"""Tables that Polars holds or scans: users' objects, Parquet and Arrow."""
+"""Tables that Polars holds or scans."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import polars as pl
 
@@ -11,9 +11,11 @@ from leakcheck.data.formats.objects import as_polars, without_objects
 from leakcheck.data.formats.source import HEAD_ROWS, Source, column_names
 from leakcheck.errors import InputError
 
+Frame: TypeAlias = pl.DataFrame | pl.LazyFrame
+
 
 class FrameSource(Source):
-    def __init__(self, name: str, frame: pl.DataFrame | pl.LazyFrame, path: Path | None = None) -> None:
+    def __init__(self, name: str, frame: Frame, path: Path | None = None) -> None:
         self.name = name
         self.paths = [path] if path else []
         schema = frame.collect_schema()
@@ -21,15 +23,11 @@ class FrameSource(Source):
         require_shallow(name, max(map(_depth, schema.values()), default=0))
         if pl.Object in schema.values():
             frame = without_objects(frame.lazy().collect())
-        names = column_names(schema)
-        self._frame = (
-            frame if names == schema.names() else frame.select(pl.nth(at).alias(each) for at, each in enumerate(names))
-        )
-        self.head = self._frame.lazy().head(HEAD_ROWS).collect()
-        rows = (
-            self.head.height if self.head.height < HEAD_ROWS else self._frame.lazy().select(pl.len()).collect().item()
-        )
-        self.estimated_bytes = rows * self.row_bytes
+        self._frame = with_usable_names(frame)
+        lazy = self._frame.lazy()
+        self.head = lazy.head(HEAD_ROWS).collect()
+        self.rows: int = self.head.height if self.head.height < HEAD_ROWS else lazy.select(pl.len()).collect().item()
+        self.estimated_bytes = self.rows * self.row_bytes
 
     def batches(self, rows: int, numbers: Collection[str] = ()) -> Iterator[pl.DataFrame]:
         if self.head.height < HEAD_ROWS:
@@ -37,6 +35,17 @@ class FrameSource(Source):
         if isinstance(self._frame, pl.DataFrame):
             return self._frame.iter_slices(rows)
         return iter(self._frame.collect_batches(chunk_size=rows))
+
+    def pieces(self, size: int) -> Sequence[Source]:
+        if isinstance(self._frame, pl.LazyFrame) or self.estimated_bytes <= size:
+            return [self]  # a query may give its rows in another order each time
+        return [FrameSource(self.name, each) for each in self._frame.iter_slices(size // self.row_bytes + 1)]
+
+
+def with_usable_names(frame: Frame) -> Frame:
+    written = frame.collect_schema().names()
+    names = column_names(written)
+    return frame if names == written else frame.select(pl.nth(at).alias(each) for at, each in enumerate(names))
 
 
 def object_source(name: str, data: Any) -> FrameSource:

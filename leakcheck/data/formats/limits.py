@@ -12,6 +12,11 @@ MOST_SHEET_CELLS = 50_000_000
 LARGEST_DOCUMENT = 256 * MEGABYTE  # of JSON that is one object, and so cannot be read in parts
 
 
+def require_few_rows(rows: int) -> None:
+    if rows > MOST_ROWS:
+        raise InputError(f"the data has more than {MOST_ROWS:,} rows, which is the limit")
+
+
 def require_few_columns(name: str, columns: int) -> None:
     if columns > MOST_COLUMNS:
         raise InputError(f"{name} has more than {MOST_COLUMNS:,} columns, which is the limit. Leave some out.")

@@ -12,6 +12,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -40,6 +41,15 @@ class Irregularities:
     unended_line: int = 0  # the last line, if no line end follows it
 
 
+class Stretch(NamedTuple):
+    """The bytes that were parsed as one block, counted from the first block's start. They begin with a row."""
+
+    start: int
+    end: int
+    line: int
+    is_last: bool
+
+
 class RecordParser:
     """One pass over a file. Each block's unfinished last row is kept for the next."""
 
@@ -47,10 +57,13 @@ class RecordParser:
         self._file, self._dialect, self._columns, self._width = file, dialect, columns, width
         self._line = line  # on which the unread text starts
         self.unread = b""
+        self.stretches: list[Stretch] = []
         self.seen = Irregularities()
         self.rows = RowReader(dialect, width)
 
     def parse(self, block: bytes, is_last: bool, numbers: Collection[str]) -> Iterator[pl.DataFrame]:
+        given = self.stretches[-1].end if self.stretches else 0
+        self.stretches.append(Stretch(given - len(self.unread), given + len(block), self._line, is_last))
         block, self.unread = self.unread + block, b""
         regular = self._regular(block, is_last, numbers)
         yield from self._careful(block, is_last) if regular is None else [regular]

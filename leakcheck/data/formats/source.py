@@ -41,6 +41,10 @@ class Source(ABC):
         A text format may parse the columns in `numbers` as it reads, which is faster, for as long as that is lossless.
         """
 
+    def pieces(self, size: int) -> Sequence["Source"]:
+        """Stretches of at most about this many bytes that can be read apart, if the format allows that."""
+        return [self]
+
     def whole(self) -> pl.DataFrame:
         """All rows at once, for small side files."""
         batches = [batch.drop(LINE, strict=False) for batch in self.batches(2**20)]
@@ -52,6 +56,10 @@ class Source(ABC):
     def assume_footer(self, lines: Sequence[int]) -> None:
         if lines:
             self.assume(f"skipped {counted(len(lines), 'row')} of totals or notes at the end, from line {lines[0]}.")
+
+
+def layout_of(frame: pl.DataFrame) -> tuple[list[str], list[pl.DataType]]:
+    return frame.columns, frame.dtypes
 
 
 def column_names(written: Iterable[object]) -> list[str]:

@@ -8,13 +8,14 @@ import shutil
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
 
 from leakcheck.data.formats.limits import MEGABYTE, require_modest_expansion
+from leakcheck.wording import without_secrets
 
 SAMPLED_BYTES = 2**19  # of a packed file, to judge how far it expands
 
@@ -39,24 +40,39 @@ def unpacked_name(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in PACKED_SUFFIXES else path
 
 
+def is_remote(path: Path) -> bool:
+    return "://" in str(path)
+
+
+def public(path: Path) -> Path:
+    """A path whose name says what the file is: an address loses its signature."""
+    return Path(without_secrets(str(path))) if is_remote(path) else path
+
+
 @dataclass(frozen=True)
 class Stored:
     path: Path
     member: zipfile.ZipInfo | None = None
     is_alone: bool = True  # no other table shares the archive
+    folder: Path = field(default_factory=Path.cwd)  # that `path` starts from; a worker may be elsewhere
 
     @property
     def name(self) -> str:
-        return f"{self.path}/{self.member.filename}" if self.member and not self.is_alone else str(self.path)
+        path = without_secrets(str(self.path))
+        return f"{path}/{self.member.filename}" if self.member and not self.is_alone else path
 
     @property
     def suffix(self) -> str:
         """That of the table itself."""
-        return unpacked_name(Path(self.member.filename) if self.member else self.path).suffix.lower()
+        return unpacked_name(Path(self.member.filename) if self.member else public(self.path)).suffix.lower()
 
     @property
     def is_packed(self) -> bool:
         return bool(self.member or self._unpacker)
+
+    @property
+    def is_seekable(self) -> bool:
+        return not self.is_packed and not is_remote(self.path)
 
     @cached_property
     def size(self) -> int:
@@ -64,7 +80,7 @@ class Stored:
         if self.member:
             require_modest_expansion(self.name, self.member.compress_size, self.member.file_size)
             return self.member.file_size
-        size = self.path.stat().st_size
+        size = self._location.stat().st_size
         if not self._unpacker:
             return size
         with self._unpacked() as stream:
@@ -76,37 +92,41 @@ class Stored:
     def open(self) -> Iterator[IO[bytes]]:
         with ExitStack() as stack:
             if self.member:
-                yield stack.enter_context(stack.enter_context(zipfile.ZipFile(self.path)).open(self.member))
+                archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(self._location.open("rb"))))
+                yield stack.enter_context(archive.open(self.member))
             elif self._unpacker:
                 yield io.BufferedReader(stack.enter_context(self._unpacked()))
             else:
-                yield stack.enter_context(self.path.open("rb"))
+                yield stack.enter_context(self._location.open("rb"))
 
     def start(self, size: int) -> bytes:
         with self.open() as file:
             return file.read(size)
 
     def seekable(self) -> Path | IO[bytes]:
-        """For formats that are not read from start to end. An unpacked copy has no name, "
-        "so it cannot be left behind."""
-        if not self.is_packed:
-            return self.path.absolute()
+        """For formats that are not read from start to end. A copy has no name, so it cannot be left behind."""
+        if self.is_seekable:
+            return self._location
         copy = TemporaryFile()  # noqa: SIM115
         with self.open() as file:
             shutil.copyfileobj(file, copy)
         copy.seek(0)
         return copy
 
+    @property
+    def _location(self) -> Path:
+        return self.path if is_remote(self.path) else self.folder / self.path
+
     @cached_property
     def _unpacker(self) -> Callable[[IO[bytes]], Any] | None:
-        with self.path.open("rb") as file:
+        with self._location.open("rb") as file:
             start = file.read(max(map(len, UNPACKERS)))
         return next((unpacker for mark, unpacker in UNPACKERS.items() if start.startswith(mark)), None)
 
     @contextmanager
     def _unpacked(self) -> Iterator["_Measured"]:
         assert self._unpacker
-        with self.path.open("rb") as file, self._unpacker(file) as stream:
+        with self._location.open("rb") as file, self._unpacker(file) as stream:
             yield _Measured(self.name, file, stream)
 
 

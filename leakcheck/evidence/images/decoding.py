@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
-from leakcheck.errors import InputError
+from leakcheck.errors import missing_extra
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -40,9 +40,7 @@ def decodable_suffixes() -> dict[str, str]:
     try:
         from PIL import Image
     except ImportError:
-        raise InputError(
-            "comparing images needs Pillow. In leakcheck's checkout, run: pip install '.[images]'"
-        ) from None
+        raise missing_extra("comparing images", "images") from None
     return {
         suffix: name for suffix, name in Image.registered_extensions().items() if name in Image.OPEN and name != "EPS"
     }

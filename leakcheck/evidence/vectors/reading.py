@@ -36,7 +36,7 @@ def _of_column(data: Dataset, name: str) -> Floats:
     lengths = np.zeros(len(data), np.int64)
     vectors = np.zeros((len(data), 0), np.float32)
     parsed = data.table.summarise([name], partial(_parse, name))
-    for start, (own_lengths, block) in zip(data.table.bounds, parsed, strict=False):
+    for start, (own_lengths, block) in zip((chunk.start for chunk in data.table.chunks), parsed, strict=True):
         lengths[start : start + len(own_lengths)] = own_lengths
         if block.size and not vectors.size:
             vectors = np.zeros((len(data), block.shape[1]), np.float32)
