@@ -12,9 +12,10 @@ from urllib.request import Request, urlopen
 import pytest
 
 import leakcheck
+from leakcheck.logs.readers import mlflow_server
 from tests.support import only, run
 
-RUNS = 1_010  # more than one page
+RUNS = mlflow_server.BULK_RUNS + 10  # more than one request for histories
 SERVER_PACKAGES = ("mlflow", "sqlalchemy", "alembic", "flask", "flask_cors")
 
 
@@ -79,7 +80,7 @@ def log_run(address, experiment, name, width, **curves):
     return id
 
 
-def test_every_run_is_read_back_and_agrees_with_the_servers_own_store(server, tmp_path):
+def test_every_run_is_read_back_and_agrees_with_the_servers_own_store(server, tmp_path, monkeypatch):
     experiment = post(server, "experiments/create", name="search")["experiment_id"]
     deleted = log_run(server, experiment, "cfg-0", 0, val_acc=[0.99], test_acc=[0.3, 0.4, 0.5])
     post(server, "runs/delete", run_id=deleted)
@@ -96,6 +97,8 @@ def test_every_run_is_read_back_and_agrees_with_the_servers_own_store(server, tm
     assert "would have chosen 'cfg-0', which scores 50.0%" in only(report, "selected-on-test").message
     assert "secret" not in str(report) + json.dumps(report.to_dict()) + report.command
     assert log == leakcheck.audit_logs(tmp_path / "mlflow.db").to_dict()["log"]
+    monkeypatch.setattr(mlflow_server, "PAGE", RUNS // 3)
+    assert log == leakcheck.audit_logs(server).to_dict()["log"]
     wrong = run("logs", f"{server}/elsewhere")
     assert wrong.exit_code == 2
     assert "answered 404" in wrong.stderr
