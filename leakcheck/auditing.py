@@ -63,7 +63,7 @@ def report_on(
 ) -> Report:
     """`data` is what the user gave, so that the report can spell out commands."""
     source, sizes = dataset.assignment.source, dataset.assignment.sizes
-    paths = path_arguments(data)
+    paths = _path_arguments(data)
     if source == "simulated":  # a split that nobody made proves no leak
         capped = [
             replace(each, severity=Severity.WARNING) if each.severity is Severity.ERROR else each
@@ -74,7 +74,7 @@ def report_on(
             raise InputError("the data has no split, so there is nothing to record in a baseline")
     else:
         judgements = less_baseline(judgements, settings, DataRows(paths, dataset))
-    leaks = any(
+    needs_new_split = source == "simulated" or any(
         each.severity is Severity.ERROR and rule_named(each.rule).family in MENDED_BY_SPLITTING
         for each in judgements.findings
     )
@@ -83,8 +83,8 @@ def report_on(
         judgements=judgements,
         subject=arguments or listed(dataset.origins.names, 3),
         extent=_extent(sizes),
-        command=arguments and f"leakcheck {command} {arguments} {settings.flags()}".strip(),
-        remedy=_split_command(arguments, settings, sizes) if leaks or source == "simulated" else "",
+        command=arguments and without_secrets(f"leakcheck {command} {arguments} {settings.flags()}".strip()),
+        remedy=_split_command(arguments, settings, sizes) if needs_new_split else "",
         fail_on=Severity(settings.fail_on),
         splits=sizes,
         split_source=source,
@@ -100,7 +100,7 @@ def _extent(sizes: Mapping[str, int]) -> str:
     return ", ".join(([listed(named) + " rows"] if named else []) + ([counted(len(folds), "fold")] if folds else []))
 
 
-def path_arguments(data: Any) -> list[str]:
+def _path_arguments(data: Any) -> list[str]:
     """The data as it is typed in a shell, or nothing if it is not all files."""
     items: Sequence[tuple[str, Any]]
     if isinstance(data, Mapping):

@@ -8,12 +8,20 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from leakcheck.errors import InputError
+from leakcheck.wording import is_url
+
+
+def local_path(given: str | os.PathLike[str]) -> Path:
+    """A path that the user gave. Path alone would make folders of `s3://bucket/` and of `~/`."""
+    if is_url(given):
+        raise InputError(f"{given} is an address, and only data and logs can be at one. Give a local path.")
+    return Path(given).expanduser()
 
 
 @contextmanager
 def atomically(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a scratch path, which becomes `path` if the block succeeds."""
-    final = Path(path)
+    final = local_path(path)
     if final.exists() and not final.is_file() and not final.is_dir():
         yield final  # a pipe or a device cannot be replaced
         return
@@ -50,5 +58,6 @@ def write_text(path: str | os.PathLike[str], text: str, inputs: Iterable[Path] =
 
 def protect(path: str | os.PathLike[str], inputs: Iterable[Path]) -> None:
     """Refuse to write to a file that was read, under whatever name."""
-    if Path(path).exists() and any(each.exists() and each.samefile(path) for each in inputs):
+    output = local_path(path)
+    if output.exists() and any(each.exists() and each.samefile(output) for each in inputs if not is_url(each)):
         raise InputError(f"{path} is an input, and inputs are never written to. Choose another name.")

@@ -4,7 +4,11 @@ import re
 from collections.abc import Iterable
 
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-ADDRESS = re.compile(r"(?<=://)(?:[^/\s]*@)?([^?\s]*)(?:\?[^\s=]*=[^\s'\"]*)?")
+# A scheme may be left with one slash, as it is by Path. Two letters tell it from a drive.
+# A password may hold any character, so after `user:` only a port's digits show that there is none.
+LOGIN = re.compile(r"(\w\w://?)(?:[^/?\s]*|[^/?\s:\[]*:(?!:|\d+[/?#])[^@\s]*(?:@[^/\s]*)?)@")
+# Outside HTTP, a question mark with no `=` after it is part of a pattern.
+QUERY = re.compile(r"(\bhttps?:/[^?\s]*|\w\w:/[^?\s]*(?=\?[^\s=]*=))\?[^\s'\"]*(?<![:,.])", re.IGNORECASE)
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
@@ -42,9 +46,13 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
+def is_url(text: object) -> bool:
+    return "://" in str(text)
+
+
 def without_secrets(text: str) -> str:
     """The text, with no password or signed query in its addresses."""
-    return ADDRESS.sub(r"\1", text)
+    return QUERY.sub(r"\1", LOGIN.sub(r"\1", text))
 
 
 def printable(text: str) -> str:

@@ -52,11 +52,13 @@ class Guard:
         __tracebackhide__ = True
         assert self._watcher is not None
         observations, self._watcher = self._watcher.stop(), None
-        from leakcheck.api.run_report import report_on
+        from leakcheck.api.run_report import report_on_run
 
         has_failed = error is not None and not (isinstance(error, SystemExit) and not error.code)
         failure = f"the block raised {type(error).__name__}" if has_failed else ""
-        report = self._report = report_on(observations, self._rules, self._choice, f"guard at {self._line}", failure)
+        report = self._report = report_on_run(
+            observations, self._rules, self._choice, f"guard at {self._line}", failure
+        )
         if report.exit_code == 1 and self._raises and not has_failed:
             raise LeakError(report)
         is_doubtful = any(finding.severity != "note" for finding in report.findings)
@@ -71,6 +73,6 @@ def guard(*, raises: bool = True, **options: Any) -> Guard:
     """Watch the fits and scores in a `with` block. Afterwards, the guard's `report` holds the result.
 
     A leak raises LeakError when the block ends; with `raises=False` it gives a LeakWarning instead.
-    The options are `fail_on`, `select`, `skip` and `threshold`.
+    The options are the flags of `leakcheck run` that judge findings, such as `fail_on`, `ignore` and `baseline`.
     """
     return Guard(raises, Choice.of(options))

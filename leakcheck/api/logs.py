@@ -16,11 +16,11 @@ from leakcheck.logs.history import History
 from leakcheck.logs.ledger import Ledger
 from leakcheck.logs.params import UNLOGGED
 from leakcheck.logs.settings import LogSettings
-from leakcheck.logs.sources import read_logs, shown
+from leakcheck.logs.sources import read_logs
 from leakcheck.report import Report
 from leakcheck.results.finding import Severity
 from leakcheck.rules.engine import choose, judge
-from leakcheck.wording import agreeing, counted, listed
+from leakcheck.wording import agreeing, counted, listed, without_secrets
 
 Source = str | os.PathLike[str]
 
@@ -50,13 +50,14 @@ def audit_logs(paths: Source | Iterable[Source], **options: Any) -> Report:
     ledger = read_logs(sources, [*settings.test_metric, *settings.validation_metric])
     history = history_of(ledger, settings)
     counts = _counts(history, ledger)
+    deleted = counts["deleted_runs"]
+    public = list(map(without_secrets, sources))
     return Report(
         judgements=less_baseline(judge(rules, history), settings, LogEvaluations(sources, history.evaluations)),
-        subject=listed(map(shown, sources), 3),
-        extent=counted(counts["runs"], "run")
-        + (f", {counts['deleted_runs']:,} deleted" if counts["deleted_runs"] else ""),
+        subject=listed(public, 3),
+        extent=counted(counts["runs"], "run") + (f", {deleted:,} deleted" if deleted else ""),
         headline=_headline(counts),
-        command=f"leakcheck logs {shlex.join(map(shown, sources))} {settings.flags()}".strip(),
+        command=f"leakcheck logs {shlex.join(public)} {settings.flags()}".strip(),
         fail_on=Severity(settings.fail_on),
         assumptions=list(_assumptions(history, ledger)),
         sections={"log": counts},

@@ -43,7 +43,7 @@ class ScoredRows:
         return frame
 
 
-def report_on(
+def report_on_run(
     observations: Observations,
     rules: Sequence[ChosenRule],
     choice: Choice,

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from leakcheck.errors import InputError
 from leakcheck.guarding.observations import Observations
 from leakcheck.settings import Choice
+from leakcheck.wording import without_secrets
 
 if TYPE_CHECKING:
     from leakcheck.report import Report
@@ -34,11 +35,11 @@ def check_script(script: str, arguments: Sequence[str], choice: Choice, *, keep_
             status = _wait(child)
         is_saved = results.exists()
         observations = pickle.loads(results.read_bytes()) if is_saved else Observations()
-    from leakcheck.api.run_report import report_on
+    from leakcheck.api.run_report import report_on_run
 
     failure = _failure(script, status, is_saved)
-    repeat = shlex.join(["leakcheck", "run", script, *arguments])
-    return report_on(observations, rules, choice, script, failure, command=repeat, inputs=[Path(script)])
+    repeat = shlex.join(["leakcheck", "run", *shlex.split(choice.flags()), script, *map(without_secrets, arguments)])
+    return report_on_run(observations, rules, choice, script, failure, command=repeat, inputs=[Path(script)])
 
 
 def _rules(choice: Choice) -> "list[ChosenRule]":

@@ -12,7 +12,7 @@ from leakcheck.data.formats.source import Source
 from leakcheck.data.opening import ARRAY_ROLES, open_dataset
 from leakcheck.data.splits.assignment import Assignment
 from leakcheck.data.splits.loaded import Loaded
-from leakcheck.files import protect
+from leakcheck.files import local_path, protect
 from leakcheck.settings import Roles
 from leakcheck.splitting.checking import checked
 from leakcheck.splitting.drops import warn_of_drops
@@ -38,7 +38,7 @@ def split(data: Any, output: str | os.PathLike[str] | None = None, **options: An
     """
     settings = SplitSettings.of(options)
     shares = settings.shares()
-    path = None if output is None else Path(output).expanduser()
+    path = None if output is None else local_path(output)
     if path:
         require_writable(path, settings.force)
     sources: list[Source] = []

@@ -12,6 +12,7 @@ from leakcheck.baseline import file
 from leakcheck.baseline.file import Entry
 from leakcheck.baseline.fingerprints import Fingerprints
 from leakcheck.baseline.subjects import Subject
+from leakcheck.files import local_path
 from leakcheck.results.finding import Finding, Severity
 from leakcheck.results.outcome import Accepted, Judgements
 from leakcheck.settings import Choice
@@ -25,7 +26,7 @@ def less_baseline(judgements: Judgements, choice: Choice, subject: Subject) -> J
     """Accept what `--baseline` records. `--update-baseline` records all that stands, but notes only where they fail."""
     if choice.baseline is None:
         return judgements
-    path = Path(choice.baseline).expanduser()
+    path = local_path(choice.baseline)
     baseline = Baseline(path, choice.name or subject.name(path.parent), subject)
     parts: list[Parts]
     if choice.update_baseline:

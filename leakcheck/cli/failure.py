@@ -2,22 +2,17 @@
 
 import errno
 import os
-import signal
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import click
 
+from leakcheck.cli.signals import exit_status, unwinding_on_signals
 from leakcheck.errors import InputError, without_values
 from leakcheck.files import system_error
 from leakcheck.settings import OutputSettings
-from leakcheck.wording import printable
+from leakcheck.wording import printable, without_secrets
 
-ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-SIGNALLED = 128  # shells add the signal's number to this
 REDACTS = "leakcheck.redacts"  # a key of the context's `meta`
 
 
@@ -25,32 +20,7 @@ class CouldNotCheck(click.ClickException):
     exit_code = 2
 
     def __init__(self, message: str) -> None:
-        super().__init__(printable(message))
-
-
-class Terminated(KeyboardInterrupt):
-    """A signal to end, raised as Ctrl-C is so that unfinished and temporary files are removed on the way out."""
-
-
-@contextmanager
-def _unwinding_on_signals() -> Iterator[None]:
-    process = os.getpid()
-
-    def unwind(number: int, frame: object) -> None:
-        if os.getpid() == process:
-            raise Terminated(number)
-        signal.signal(number, signal.SIG_DFL)  # a process that a user's script forked ends as it usually would
-        signal.raise_signal(number)
-
-    is_main = threading.current_thread() is threading.main_thread()
-    numbers = [each for each in ENDING_SIGNALS if is_main and signal.getsignal(each) is signal.SIG_DFL]
-    for number in numbers:
-        signal.signal(number, unwind)
-    try:
-        yield
-    finally:
-        for number in numbers:
-            signal.signal(number, signal.SIG_DFL)
+        super().__init__(printable(without_secrets(message)))
 
 
 def redact_errors(outputs: OutputSettings) -> None:
@@ -68,14 +38,13 @@ def _described(error: OSError) -> str:
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            with _unwinding_on_signals():
+            with unwinding_on_signals():
                 return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit, SystemExit, BrokenPipeError):
             raise
         except KeyboardInterrupt as interruption:
             click.echo("Interrupted.", err=True)
-            number = interruption.args[0] if isinstance(interruption, Terminated) else signal.SIGINT
-            raise SystemExit(SIGNALLED + number) from None
+            raise SystemExit(exit_status(interruption)) from None
         except MemoryError as error:
             raise CouldNotCheck("ran out of memory. Give a lower --memory, such as 1GB, to spill to disk.") from error
         except InputError as error:

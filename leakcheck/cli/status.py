@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from leakcheck.progress import listening
-from leakcheck.wording import printable, shortened
+from leakcheck.wording import printable, shortened, without_secrets
 
 QUIET_SECONDS = 0.5
 CLEAR_LINE = "\r\x1b[K"
@@ -25,14 +25,9 @@ def showing_progress() -> Iterator[None]:
 
     def redraw() -> None:
         while not finished.wait(QUIET_SECONDS):
-            line = f"[{time.monotonic() - start:.0f}s] {printable(activities[-1])}"
-            print(
-                CLEAR_LINE + shortened(line, shutil.get_terminal_size().columns - 1),
-                end="",
-                file=sys.stderr,
-                flush=True,
-            )
-        print(CLEAR_LINE, end="", file=sys.stderr, flush=True)
+            line = f"[{time.monotonic() - start:.0f}s] {printable(without_secrets(activities[-1]))}"
+            _show(shortened(line, shutil.get_terminal_size().columns - 1))
+        _show("")
 
     painter = threading.Thread(target=redraw, daemon=True)
     painter.start()
@@ -42,3 +37,7 @@ def showing_progress() -> Iterator[None]:
     finally:
         finished.set()
         painter.join()
+
+
+def _show(line: str) -> None:
+    print(CLEAR_LINE + line, end="", file=sys.stderr, flush=True)

@@ -15,6 +15,7 @@ from leakcheck.logs.sameness import sameness
 from leakcheck.logs.settings import LogSettings
 from leakcheck.logs.trials import Curves, Trial, moments
 from leakcheck.logs.words import is_named, split_in, words
+from leakcheck.wording import without_secrets
 
 Score = tuple[Measure, float]
 Key = tuple[str, str]  # an experiment, and the data that its runs name
@@ -65,7 +66,7 @@ def _by_data(params: Mapping[Run, Mapping[str, Any]]) -> dict[Key, list[Run]]:
     by_digest: dict[str, Key] = {}
     keys: dict[Run, Key] = {}
     for run, given in params.items():
-        named = [PurePath(value).name if "test" in words(key) else value for key, value in of_kind(given, Kind.DATA)]
+        named = [_data_name(key, value) for key, value in of_kind(given, Kind.DATA)]
         keys[run] = (run.experiment, ", ".join(named))
         for data in run.datasets:
             if split_in(words(data.role)) == "test":
@@ -81,6 +82,12 @@ def _by_data(params: Mapping[Run, Mapping[str, Any]]) -> dict[Key, list[Run]]:
         only = declared[run.experiment]
         groups[next(iter(only)) if len(only) == 1 else key].append(run)
     return groups
+
+
+def _data_name(key: str, value: str) -> str:
+    """Neither a test file's folder nor an address's signature makes it other data."""
+    public = without_secrets(value)
+    return PurePath(public).name if "test" in words(key) else public
 
 
 def _take_objectives_as_validation(found: dict[str, Meaning], objectives: Mapping[str, int], ledger: Ledger) -> None:

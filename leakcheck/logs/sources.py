@@ -13,30 +13,23 @@ from leakcheck.errors import InputError, unknown
 from leakcheck.logs.ledger import Ledger
 from leakcheck.logs.readers import mlflow_server, tables
 from leakcheck.logs.readers.reader import Reader
+from leakcheck.paths import MLFLOW_TRASH
 from leakcheck.progress import announce
-from leakcheck.wording import counted, listed
+from leakcheck.wording import counted, is_url, listed
 
 FORMATS = "MLflow, Optuna, TensorBoard, Weights & Biases, Hugging Face Trainer, Lightning, CSV and JSON Lines"
 NEVER_LOGS = ("node_modules", "site-packages", "__pycache__", "mlartifacts")
-MLFLOW_TRASH = ".trash"
-
-
-def is_address(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
-
-
-def shown(source: str) -> str:
-    return mlflow_server.public(source) if is_address(source) else source
+LOG_FOLDERS = {"mlruns", "wandb", "lightning_logs", "runs", "logs", "tb_logs", "tensorboard"}
 
 
 def read_logs(sources: Sequence[str], named: Sequence[str]) -> Ledger:
     ledger = Ledger(named)
-    paths = [path for source in sources if not is_address(source) for path in _paths(source)]
-    for address in filter(is_address, sources):
+    paths = [path for source in sources if not mlflow_server.claims(source) for path in _paths(source)]
+    for address in filter(mlflow_server.claims, sources):
         mlflow_server.read(address, ledger)
     found: dict[Path, tuple[Path, Reader | None]] = {}
     for path in paths:
-        logs = list(_search(path, ledger)) if path.is_dir() else [(path, _reader_of(path))]
+        logs = list(_search(path, ledger)) if path.is_dir() else [(path, reader_of(path))]
         if not logs:
             raise InputError(f"no experiment log in {path}. leakcheck reads {FORMATS}; name a table to have it read.")
         for log, reader in logs:
@@ -48,7 +41,7 @@ def read_logs(sources: Sequence[str], named: Sequence[str]) -> Ledger:
         (reader.read if reader else tables.read)(path, ledger)
     if not ledger.runs:
         cause = "nothing whole could be read from" if ledger.damaged else "there are no runs in"
-        raise InputError(f"{cause} {listed(map(shown, sources))}. leakcheck reads {FORMATS}.")
+        raise InputError(f"{cause} {listed(sources)}. leakcheck reads {FORMATS}.")
     return ledger
 
 
@@ -56,7 +49,7 @@ def _paths(source: str) -> list[Path]:
     """A path may be a pattern, or be written as a tracking URI."""
     if source.startswith("file:"):
         source = url2pathname(urlsplit(source).path)
-    elif "://" in source and not source.startswith("sqlite:///"):
+    elif is_url(source) and not source.startswith("sqlite:///"):
         raise InputError(
             f"cannot read a {source.partition(':')[0]} address. Give a path, or an MLflow server's http(s) address."
         )
@@ -75,7 +68,7 @@ def _readers() -> list[Reader]:
     return list(instances_in("leakcheck.logs.readers", Reader))
 
 
-def _reader_of(path: Path) -> Reader | None:
+def reader_of(path: Path) -> Reader | None:
     return next((reader for reader in _readers() if reader.claims(path)), None)
 
 
@@ -85,7 +78,7 @@ def _search(root: Path, ledger: Ledger) -> Iterator[tuple[Path, Reader | None]]:
     for above, folders, names in os.walk(root, onerror=_raise):
         folder = Path(above)
         files = [path for name in sorted(names) if not name.startswith(".") and (path := folder / name).is_file()]
-        readers = {path: _reader_of(path) for path in files}
+        readers = {path: reader_of(path) for path in files}
         if owners := [(path, reader) for path, reader in readers.items() if reader and reader.owns_folder]:
             folders.clear()
             yield from owners

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from leakcheck.errors import InputError, unknown
+from leakcheck.files import local_path
 from leakcheck.logs.settings import LogSettings
 from leakcheck.paths import is_address, moved, parted, relative, title_of
 from leakcheck.project.check import KINDS, Check, Kind, Options, is_path, merged, several
@@ -26,7 +27,7 @@ class Configuration:
 def find(given: str | Path | None = None, start: Path | None = None) -> Configuration | None:
     """The file given, or else the nearest configuration from `start` up to the top of the repository."""
     if given is not None:
-        path = Path(given).expanduser()
+        path = local_path(given)
         if (found := _load(path)) is None:
             raise InputError(f"{path} has no [tool.leakcheck] table")
         return found

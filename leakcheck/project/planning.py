@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from leakcheck.errors import InputError, unknown
-from leakcheck.paths import matches_of, title_of
+from leakcheck.files import local_path
+from leakcheck.paths import is_address, matches_of, parted, title_of
 from leakcheck.project.check import Check, Kind, only
 from leakcheck.project.configuration import OWN_FILE, PYPROJECT, Configuration
 from leakcheck.settings import Choice, OutputSettings
+from leakcheck.wording import without_secrets
 
 
 def configured(configuration: Configuration | None, kinds: Sequence[Kind], flags: Mapping[str, Any]) -> list[Check]:
@@ -41,19 +43,19 @@ def named(configuration: Configuration | None, kind: Kind, paths: Sequence[str],
     options: dict[str, Any] = {}
     if configuration is not None:
         files = _files(paths)
-        same = [
-            each for each in configuration.checks if each.kind.key == kind.key and files and _files(each.paths) == files
-        ]
+        entries = [each for each in configuration.checks if each.kind.key == kind.key]
+        same = [each for each in entries if files and _files(each.paths) == files]
         same = [each for each in same if each.title == flags.get("name")] or same
         options = same[0].options if len(same) == 1 else only(configuration.shared, Choice, OutputSettings)
     title = flags.get("name") or options.get("name") or title_of(paths)
-    return Check(kind, paths, options, title, str(configuration.path) if configuration and options else "").with_flags(
-        flags
-    )
+    configured_in = str(configuration.path) if configuration and options else ""
+    return Check(kind, paths, options, title, configured_in).with_flags(flags)
 
 
-def _files(paths: Sequence[str]) -> set[Path]:
-    return {path.resolve() for each in paths for path in matches_of(each)}
+def _files(paths: Sequence[str]) -> set[Path | str]:
+    """An address is known without its signature, which is renewed from time to time."""
+    addresses = [without_secrets(parted(each)[1]) for each in paths if is_address(each)]
+    return {*addresses, *(path.resolve() for each in paths if not is_address(each) for path in matches_of(each))}
 
 
 def _with_own_files(checks: list[Check], option: str) -> list[Check]:
@@ -64,6 +66,7 @@ def _with_own_files(checks: list[Check], option: str) -> list[Check]:
     for position, (check, file, word) in enumerate(zip(checks, wanted, words, strict=True)):
         if file and wanted.count(file) > 1:
             is_distinct = word and [each.casefold() for each in words].count(word.casefold()) == 1
-            path = Path(file).with_stem(f"{Path(file).stem}-{word if is_distinct else position + 1}")
+            path = local_path(file)
+            path = path.with_stem(f"{path.stem}-{word if is_distinct else position + 1}")
             renamed[position] = replace(check, options=check.options | {option: str(path)})
     return renamed

@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import leakcheck
 from leakcheck.errors import InputError
+from leakcheck.files import local_path
 from leakcheck.project.check import Check, only
 from leakcheck.project.presence import explain_failure, require_present
 from leakcheck.report import Report
 from leakcheck.results.outcome import Judgements
 from leakcheck.rules.engine import selected
+from leakcheck.wording import without_secrets
 
 NO_SPLIT = "the data has no split, so nothing is held out. Add one, or say where it is with `split` or `split-file`."
 
@@ -18,19 +19,17 @@ NO_SPLIT = "the data has no split, so nothing is held out. Add one, or say where
 def run(check: Check) -> Report:
     """Bad input raises InputError."""
     require_present(check)
+    function = getattr(leakcheck, check.kind.function)
     try:
-        report: Report = getattr(leakcheck, check.kind.function)(
-            list(check.paths), **only(check.options, check.kind.settings)
-        )
+        report: Report = function(list(check.paths), **only(check.options, check.kind.settings))
     except InputError:
         explain_failure(check)
         raise
-    origin = (
-        [f"Options come from {check.configured_in} too; --no-config leaves them out."] if check.configured_in else []
-    )
-    baseline = [Path(check.options["baseline"]).expanduser()] if "baseline" in check.options else []
-    inputs = [*baseline, *report.inputs]
-    return replace(report, name=check.title, assumptions=[*report.assumptions, *origin], inputs=inputs)
+    assumptions = list(report.assumptions)
+    if check.configured_in:
+        assumptions.append(f"Options come from {check.configured_in} too; --no-config leaves them out.")
+    baseline = [local_path(check.options["baseline"])] if "baseline" in check.options else []
+    return replace(report, name=check.title, assumptions=assumptions, inputs=[*baseline, *report.inputs])
 
 
 def run_unattended(check: Check) -> Report:
@@ -38,7 +37,7 @@ def run_unattended(check: Check) -> Report:
     try:
         report = run(check)
     except (InputError, OSError) as error:
-        return Report(judgements=Judgements([], [], []), subject=check.title, failure=str(error))
+        return Report(judgements=Judgements([], [], []), subject=check.title, failure=without_secrets(str(error)))
     return replace(report, failure=NO_SPLIT) if report.simulated else report
 
 

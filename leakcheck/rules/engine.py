@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from polars.exceptions import PanicException
 
 from leakcheck.errors import InputError, NotChecked
 from leakcheck.progress import announce
@@ -14,6 +15,7 @@ from leakcheck.rules.definition import Rule
 from leakcheck.rules.policy import Ignore, ignores, rules_meant, severities, thresholds
 from leakcheck.rules.registry import in_order, rule_named, rules_for
 from leakcheck.settings import Choice
+from leakcheck.wording import without_secrets
 
 
 @dataclass(frozen=True)
@@ -71,12 +73,13 @@ def judge(rules: Sequence[ChosenRule], evidence: Any) -> Judgements:
         announce(f"Checking {rule.name} ({position}/{len(rules)})")
         try:
             found = rule.findings(evidence)
-        except NotChecked as reason:
-            skipped.append(Skipped(rule.name, str(reason)))
+        except NotChecked as lack:
+            skipped.append(Skipped(rule.name, str(lack)))
         except (InputError, OSError):
             raise
-        except Exception as error:
-            skipped.append(Skipped(rule.name, f"crashed: {type(error).__name__}: {error}", crashed=True))
+        except (Exception, PanicException) as error:
+            reason = without_secrets(f"crashed: {type(error).__name__}: {error}")
+            skipped.append(Skipped(rule.name, reason, crashed=True))
         else:
             findings += found
             if not found:

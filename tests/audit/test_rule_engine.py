@@ -5,7 +5,11 @@ import os
 import subprocess
 import sys
 
+from polars.exceptions import PanicException
+
+import leakcheck
 from leakcheck.output.catalogue import pages
+from leakcheck.rules.engine import ChosenRule, judge
 from leakcheck.rules.registry import all_rules
 from tests.support import ROOT, run
 
@@ -67,3 +71,14 @@ def test_a_crash_is_exit_2_after_the_other_rules_finish(write):
     assert done.stderr == "Error: too-few-rows crashed: RuntimeError: boom\n"
     assert "bad-assignment" in report["passed"]
     assert not report["ok"]
+
+
+def test_a_panic_in_polars_stops_no_other_rule():
+    def panics(data):
+        raise PanicException("boom")
+
+    def passes(data):
+        return []
+
+    judged = judge([ChosenRule(leakcheck.rule("house")(check), {}, {}, []) for check in (panics, passes)], None)
+    assert (judged.passed, [(each.rule, each.crashed) for each in judged.skipped]) == (["passes"], [("panics", True)])

@@ -17,6 +17,7 @@ from leakcheck.logs.metrics import is_score
 from leakcheck.logs.readers import mlflow
 from leakcheck.logs.words import is_named
 from leakcheck.progress import announce
+from leakcheck.wording import without_secrets
 
 PAGE = 1000
 BULK_RUNS, BULK_VALUES = 100, 25_000  # the server's limits for one request
@@ -33,15 +34,9 @@ class _NoRedirects(HTTPRedirectHandler):
         return None
 
 
-def public(address: str) -> str:
-    """The address without credentials, and without the page that a browser was on."""
-    parts = urlsplit(address)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}".rstrip("/")
-
-
 class Server:
     def __init__(self, address: str):
-        self.address = public(address)
+        self.address = without_secrets(address).partition("#")[0].rstrip("/")  # less the page that a browser was on
         self.headers = {"Content-Type": "application/json"} | _authorisation(address)
         self.opener = build_opener(_NoRedirects)
 
@@ -97,6 +92,10 @@ def _authorisation(address: str) -> dict[str, str]:
         return {"Authorization": "Basic " + b64encode(f"{user}:{password}".encode()).decode()}
     token = os.environ.get("MLFLOW_TRACKING_TOKEN", "").strip()
     return {"Authorization": f"Bearer {token}"} if token else {}
+
+
+def claims(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
 
 
 def read(address: str, ledger: Ledger) -> None:

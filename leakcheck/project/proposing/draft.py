@@ -15,7 +15,7 @@ from leakcheck.project.presence import require_present
 from leakcheck.project.proposing.roles import Proposal, proposals
 from leakcheck.project.proposing.survey import Candidate, Survey, survey
 from leakcheck.settings import DataSettings
-from leakcheck.wording import listed, printable
+from leakcheck.wording import listed, printable, without_secrets
 
 MOST_UNSPLIT = 3
 HEADING = "# leakcheck: keys are the flags of `leakcheck audit`. The roles are guesses, so check them."
@@ -73,7 +73,9 @@ def _blocks(found: Survey, prefix: str) -> Iterator[list[str]]:
 
 def _heading(candidate: Candidate, prefix: str) -> list[str]:
     options = (f"{key} = {_toml(value)}" for key, value in candidate.options.items())
-    return [f"[[{prefix}datasets]]", f"data = {_toml(candidate.paths)}", *options]
+    paths = list(map(without_secrets, candidate.paths))  # the configuration will be committed
+    warning = [] if paths == candidate.paths else [_comment("The password or query of an address is left out.")]
+    return [f"[[{prefix}datasets]]", *warning, f"data = {_toml(paths)}", *options]
 
 
 def _dataset(candidate: Candidate, prefix: str) -> list[str]:

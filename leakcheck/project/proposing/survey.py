@@ -12,17 +12,14 @@ from leakcheck.data.formats.image_folders import IMAGE_SUFFIXES
 from leakcheck.data.splits.labels import records_split
 from leakcheck.data.splits.names import TRAIN, split_of_path, standard_name, words_of
 from leakcheck.data.values import as_text
-from leakcheck.discovery import instances_in
 from leakcheck.errors import InputError
-from leakcheck.logs.readers.reader import Reader
-from leakcheck.logs.sources import NEVER_LOGS
+from leakcheck.logs.sources import LOG_FOLDERS, NEVER_LOGS, reader_of
 from leakcheck.paths import matches_of
 from leakcheck.settings import Reading
 
 NOT_THE_PROJECTS = {*NEVER_LOGS, "tests", "build", "dist"}
 LOOSE_SUFFIXES, LOOSE_LEAST_BYTES = (".txt", ".json"), 10_000  # small files with these endings are seldom data
 RESULT_WORDS = {"submission", "submissions", "pred", "preds", "predictions", "results", "metrics", "scores", "log"}
-LOG_FOLDERS = {"mlruns", "wandb", "lightning_logs", "runs", "logs", "tb_logs", "tensorboard"}
 MOST_NAMED_FILES = 6
 
 
@@ -41,9 +38,8 @@ class Survey:
 
 def survey() -> Survey:
     files = list(_files())
-    readers = list(instances_in("leakcheck.logs.readers", Reader))
     others = (each for each in files if each.suffix.lower() not in IMAGE_SUFFIXES)
-    logs = {_log_root(each) for each in others if any(reader.claims(each) for reader in readers)}
+    logs = {_log_root(each) for each in others if reader_of(each)}
     logs |= {_log_root(each) for each in files if "lightning_logs" in each.parts}  # plain tables, which none claims
     logs = {each for each in logs if logs.isdisjoint(each.parents)}
     files = [each for each in files if logs.isdisjoint([each, *each.parents])]
