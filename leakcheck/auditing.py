@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from leakcheck.baseline.comparing import less_baseline
+from leakcheck.baseline.comparing import less_baseline, with_baseline
 from leakcheck.baseline.subjects import DataRows
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.opening import open_dataset
@@ -90,7 +90,7 @@ def report_on(
         split_source=source,
         assumptions=dataset.assumptions,
         origins=dataset.origins,
-        inputs=dataset.inputs,
+        inputs=with_baseline(dataset.inputs, settings),
     )
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from leakcheck.baseline.comparing import less_baseline
+from leakcheck.baseline.comparing import less_baseline, with_baseline
 from leakcheck.baseline.subjects import LogEvaluations
 from leakcheck.errors import InputError
 from leakcheck.logs.charts import charts_of
@@ -64,7 +64,7 @@ def audit_logs(paths: Source | Iterable[Source], **options: Any) -> Report:
         charts=list(charts_of(history.tested)),
         private_names=history.private_names,
         origins=history.evaluations,
-        inputs=ledger.files,
+        inputs=with_baseline(ledger.files, settings),
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from leakcheck.arrays import Ints
-from leakcheck.baseline.comparing import less_baseline
+from leakcheck.baseline.comparing import less_baseline, with_baseline
 from leakcheck.baseline.subjects import Fits
 from leakcheck.guarding.observations import LEAK_SHIFT, Gap, Observations
 from leakcheck.report import Report
@@ -53,12 +53,17 @@ def report_on_run(
     inputs: Sequence[Path] = (),
 ) -> Report:
     """`failure` says why the code did not run to its end. A leak that was seen before then still stands."""
-    judgements = less_baseline(judge(rules, observations), choice, Fits(list(map(str, inputs))))
-    fail_on = Severity(choice.fail_on)
     reason = failure or ("leakcheck failed on some calls" if Gap.FAULT in observations.gaps else "")
+    judgements, fail_on = judge(rules, observations), Severity(choice.fail_on)
+    if reason:
+        judgements = replace(judgements, passed=[])
+    if reason and choice.update_baseline:  # it would lose the known leaks that the run did not reach
+        judgements = replace(judgements, remarks=[*judgements.remarks, "The baseline is left as it was."])
+    else:
+        judgements = less_baseline(judgements, choice, Fits(list(map(str, inputs))))
     if reason and all(finding.severity.rank > fail_on.rank for finding in judgements.findings):
         unfinished = [Skipped(rule.name, f"did not see the whole run: {reason}", crashed=True) for rule in rules]
-        judgements = replace(judgements, passed=[], skipped=unfinished)
+        judgements = replace(judgements, skipped=unfinished)
     return Report(
         judgements=judgements,
         subject=subject,
@@ -69,7 +74,7 @@ def report_on_run(
         assumptions=list(_gaps(observations)),
         sections={"run": {"fits": observations.fits, "scorings": observations.scorings, "failure": failure or None}},
         origins=ScoredRows([str(leak.scored) for leak in observations.leaks]),
-        inputs=inputs,
+        inputs=with_baseline(inputs, choice),
     )
 
 

@@ -49,6 +49,11 @@ def less_baseline(judgements: Judgements, choice: Choice, subject: Subject) -> J
     )
 
 
+def with_baseline(inputs: Sequence[Path], choice: Choice) -> Sequence[Path]:
+    """The files that a report must not replace. The last is where findings with no place of their own point."""
+    return inputs if choice.baseline is None else [local_path(choice.baseline), *inputs]
+
+
 @dataclass(frozen=True)
 class Baseline:
     path: Path

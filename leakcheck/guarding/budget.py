@@ -4,7 +4,7 @@ from collections import Counter
 from time import perf_counter
 
 ALWAYS_WATCHED = 2  # calls from each site
-SHORT_LOOP = 30  # so many calls have an allowance that a long loop cannot use up
+SHORT_LOOP = 30  # a site's first calls get SHORT_LOOP_SECONDS more, which no long loop can use up
 SHORT_LOOP_SECONDS = 0.15
 FREE_SECONDS = 0.1
 SHARE_OF_RUN = 0.01

@@ -11,11 +11,11 @@ from leakcheck.row_hashes import Table
 
 SIZEABLE_SHARE = 0.2
 NEARLY_ALL = 0.9
-SURPRISE = math.log(1e6)
+SURPRISE = math.log(1e6)  # the log of the odds against a coincidence that make it none
 RARE_TWINS = 0.05
 SHORTEST_RUN = 3
-GLANCE = 200
-FINE_VALUES = 20
+GLANCE = 200  # rows that are looked at before all of them are
+FINE_VALUES = 20  # a column with this many distinct values seldom repeats one by chance
 
 
 def fitted_upstream(fit: Fit, scored: Rows, trained: Rows | None) -> Mask | None:

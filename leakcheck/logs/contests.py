@@ -10,7 +10,8 @@ from typing import Any
 from leakcheck.logs.cost import Cost
 from leakcheck.logs.keeping import kept_moments, without_closing_score
 from leakcheck.logs.metrics import Measure
-from leakcheck.logs.trials import Trial, beside, is_same, moments
+from leakcheck.logs.scores import beside, best_of, is_same, moments
+from leakcheck.logs.trials import Trial
 from leakcheck.wording import counted
 
 Board = dict[Any, float]  # a score for each candidate
@@ -23,11 +24,6 @@ class Lead:
     measure: Measure
     candidate: Any
     score: float
-
-
-def best_of(values: Any, measure: Measure) -> float:
-    best: float = min(values) if measure.sign < 0 else max(values)
-    return best
 
 
 class Contest(ABC):

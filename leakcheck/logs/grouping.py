@@ -12,8 +12,9 @@ from leakcheck.logs.ledger import Ledger, Run
 from leakcheck.logs.metrics import Meaning, Measure, meanings
 from leakcheck.logs.params import Kind, configuration, kind_of, of_kind
 from leakcheck.logs.sameness import sameness
+from leakcheck.logs.scores import moments
 from leakcheck.logs.settings import LogSettings
-from leakcheck.logs.trials import Curves, Trial, moments
+from leakcheck.logs.trials import Curves, Trial
 from leakcheck.logs.words import is_named, split_in, words
 from leakcheck.wording import without_secrets
 

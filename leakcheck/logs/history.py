@@ -8,7 +8,7 @@ from functools import cached_property
 from leakcheck.errors import NotChecked
 from leakcheck.logs.contests import RunContest
 from leakcheck.logs.evaluations import Evaluations
-from leakcheck.logs.ledger import Run
+from leakcheck.logs.ledger import LONGEST_NAME, Run
 from leakcheck.logs.metrics import Meaning
 from leakcheck.logs.params import Pairs
 from leakcheck.logs.sameness import Sameness
@@ -87,9 +87,8 @@ class History:
         metrics = dict.fromkeys([*self.scores, *(name for run in self.runs for name in run.curves)])
         # A table's column may be a score whose name does not say so.
         columns = (name for run in self.runs if run.is_tabular for name in run.params)
-        if not (
-            seen := listed((shortened(name, 60) for name in metrics | dict.fromkeys(columns)), MOST_METRICS_LISTED)
-        ):
+        seen = listed((shortened(name, LONGEST_NAME) for name in metrics | dict.fromkeys(columns)), MOST_METRICS_LISTED)
+        if not seen:
             return "no test score was found: the log holds no metrics"
         return f"no test score was recognised among {seen}. If one of them is, name it with --test-metric"
 
@@ -99,6 +98,7 @@ class History:
         is_doubtful = any(
             each.split is None and not each.copy and not each.measure.is_loss for each in self.scores.values()
         )
-        if not self.tested and not (may_be_unscored and "validation" in splits and not is_doubtful):
-            raise NotChecked("no test score" if "validation" in splits and not is_doubtful else self.no_test_score)
+        is_validation_only = "validation" in splits and not is_doubtful
+        if not self.tested and not (may_be_unscored and is_validation_only):
+            raise NotChecked("no test score" if is_validation_only else self.no_test_score)
         yield from self.tested

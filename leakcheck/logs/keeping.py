@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from leakcheck.logs.ledger import Curve, number
+from leakcheck.logs.ledger import Curve
 from leakcheck.logs.params import Kind, Pairs, firmness, kind_of, mark, of_kind, spelled
-from leakcheck.logs.trials import Curves, Trial, is_same, moments
+from leakcheck.logs.scores import is_same, moments
+from leakcheck.logs.trials import Curves, Trial
+from leakcheck.logs.values import number
 from leakcheck.logs.words import words
 
 BEST_PREFIX = re.compile(r"(?i)best[\W_]*(?:params?[\W_]+)?")

@@ -6,7 +6,8 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import Any
 
-from leakcheck.logs.ledger import Run, number
+from leakcheck.logs.ledger import Run
+from leakcheck.logs.values import number
 from leakcheck.logs.words import SPLITS, TEST, vocabulary, words
 
 REPEATS = vocabulary("seed rng fold repeat repetition rep replicate replica rerun")
@@ -20,6 +21,7 @@ OUTPUTS = vocabulary(
 )
 LOCATIONS = vocabulary("dir directory folder path file uri url name id root")
 DATA = vocabulary("dataset data benchmark task corpus")
+DATA_DETAILS = vocabulary("name set file path id version start end year")
 NOTES = vocabulary("note notes comment comments remark remarks status stage tag tags event decision description alias")
 FIRMLY_KEPT = vocabulary(
     "final selected select chosen winner champion production prod submitted submission refit retrain retrained "
@@ -70,17 +72,7 @@ def kind_of(key: str) -> Kind:
         return Kind.REPEAT
     if present and (present <= NOTES or key == "mlflow.note.content"):
         return Kind.NOTE
-    if present & (DATA | TEST) and present <= DATA | TEST | {
-        "name",
-        "set",
-        "file",
-        "path",
-        "id",
-        "version",
-        "start",
-        "end",
-        "year",
-    }:
+    if present & (DATA | TEST) and present <= DATA | TEST | DATA_DETAILS:
         return Kind.DATA
     is_location = present <= LOCATIONS | OUTPUTS or (present & OUTPUTS and present & LOCATIONS)
     is_size_of_split = present & SPLITS and present <= SPLITS | SIZES  # it differs between folds

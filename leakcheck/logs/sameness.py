@@ -10,7 +10,8 @@ from pathlib import PurePath
 import numpy as np
 
 from leakcheck.logs.metrics import Measure
-from leakcheck.logs.trials import Trial, beside, is_same, moments
+from leakcheck.logs.scores import beside, is_same, moments
+from leakcheck.logs.trials import Trial
 from leakcheck.logs.words import split_in, vocabulary, words
 from leakcheck.wording import counted
 
@@ -23,7 +24,7 @@ MOST_CHANCE = 0.01
 FLOAT32_DIGITS = 7
 DATA_SUFFIXES = vocabulary(".csv .tsv .json .jsonl .parquet .txt .npy .npz .pt .pkl .h5 .arrow .tfrecord .gz")
 
-Pairs = dict[Measure, list[tuple[float, float]]]
+ScorePairs = dict[Measure, list[tuple[float, float]]]  # validation's and test's
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def _equal_curves(trials: Sequence[Trial]) -> Iterator[Sameness]:
     for trial in trials:
         if trial.evaluations < LEAST_PAIRS:
             continue
-        pairs: Pairs = {}
+        pairs: ScorePairs = {}
         for measure, test in trial.test.items():
             if measure in trial.validation:
                 validation = beside(trial.validation[measure], test)
@@ -79,7 +80,7 @@ def _equal_curves(trials: Sequence[Trial]) -> Iterator[Sameness]:
 
 
 def _equal_across_runs(trials: Sequence[Trial]) -> Iterator[Sameness]:
-    pairs: Pairs = defaultdict(list)
+    pairs: ScorePairs = defaultdict(list)
     for trial in trials:
         for measure, test in trial.test.items():
             if measure in trial.validation:
@@ -89,7 +90,7 @@ def _equal_across_runs(trials: Sequence[Trial]) -> Iterator[Sameness]:
         yield Sameness(equal, f"{_names(equal[0], telling)} are equal in all {counted(len(equal), 'run')}")
 
 
-def _always_equal(pairs: Pairs) -> Measure | None:
+def _always_equal(pairs: ScorePairs) -> Measure | None:
     """A measure that agrees too often, and at too many different values, for chance."""
     variety = {
         measure: len({value for value, _ in both})

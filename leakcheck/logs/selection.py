@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import isclose
 
-from leakcheck.logs.contests import CheckpointContest, Contest, Lead, RunContest, best_of
+from leakcheck.logs.contests import CheckpointContest, Contest, Lead, RunContest
 from leakcheck.logs.cost import Cost
 from leakcheck.logs.history import HeldOut
 from leakcheck.logs.metrics import Measure
 from leakcheck.logs.params import Kind, of_kind
+from leakcheck.logs.scores import best_of
 from leakcheck.logs.trials import Trial
 from leakcheck.logs.words import words
 
@@ -33,7 +34,7 @@ def selections(held_out: HeldOut, least_candidates: int) -> Iterator[Selection]:
     entrants = [trial for trial, _ in searched if trial.checkpoints == 1 or any(trial.run.objectives.values())]
     search = RunContest("configuration", entrants, [], lambda trial: trial.config)
     if len(search.candidates) > 1:
-        yield _told(search, search.lead(entrants[0].objective("test")), is_objective=True)
+        yield _selection(search, search.lead(entrants[0].objective("test")), is_objective=True)
         return
     yield from _among_runs(held_out, least_candidates)
     objectives = dict(searched)
@@ -41,9 +42,9 @@ def selections(held_out: HeldOut, least_candidates: int) -> Iterator[Selection]:
         if trial.checkpoints > 1:
             contest = CheckpointContest(trial)
             if trial in objectives:
-                yield _told(contest, contest.lead(objectives[trial]), is_objective=True)
+                yield _selection(contest, contest.lead(objectives[trial]), is_objective=True)
             elif lead := contest.kept_by_test():
-                yield _told(contest, lead, least_candidates)
+                yield _selection(contest, lead, least_candidates)
         else:
             yield from _best_beyond_latest(trial, objectives.get(trial))
 
@@ -57,14 +58,14 @@ def _among_runs(held_out: HeldOut, least_candidates: int) -> Iterator[Selection]
         contest = RunContest("seed", seeded, [trial for trial in held_out.kept if trial in seeded], _seed)
         lead = contest.kept_by_test()
     if lead:
-        yield _told(contest, lead, least_candidates)
+        yield _selection(contest, lead, least_candidates)
 
 
 def _seed(trial: Trial) -> tuple[str, ...]:
     return tuple(value for key, value in of_kind(trial.params, Kind.REPEAT) if "fold" not in words(key))
 
 
-def _told(contest: Contest, lead: Lead, least_candidates: int = 0, *, is_objective: bool = False) -> Selection:
+def _selection(contest: Contest, lead: Lead, least_candidates: int = 0, *, is_objective: bool = False) -> Selection:
     cost = contest.cost(lead)
     is_of_one_run = isinstance(contest, CheckpointContest)
     kept = contest.members[lead.candidate][0] if isinstance(contest, RunContest) else contest.trials[0]

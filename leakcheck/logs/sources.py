@@ -74,16 +74,24 @@ def reader_of(path: Path) -> Reader | None:
 
 def _search(root: Path, ledger: Ledger) -> Iterator[tuple[Path, Reader | None]]:
     """Each log below a folder, with its reader, or None for a plain table."""
-    passed_over = []
-    for above, folders, names in os.walk(root, onerror=_raise):
+    passed_over, links = [], []
+    visited: set[Path] = set()
+    for above, folders, names in os.walk(root, onerror=_raise, followlinks=True):
         folder = Path(above)
+        visited.add(folder.resolve())
         files = [path for name in sorted(names) if not name.startswith(".") and (path := folder / name).is_file()]
         readers = {path: reader_of(path) for path in files}
         if owners := [(path, reader) for path, reader in readers.items() if reader and reader.owns_folder]:
             folders.clear()
             yield from owners
             continue
-        folders[:] = sorted(name for name in folders if _may_hold_logs(folder / name))
+        below = [folder / name for name in sorted(folders) if _may_hold_logs(folder / name)]
+        # Most links lead to datasets, which are slow to search and not always readable.
+        outward = [each for each in below if _leads_out(each, root, visited)]
+        links += [str(each) for each in outward if each.name not in LOG_FOLDERS]
+        folders[:] = [
+            each.name for each in below if not each.is_symlink() or (each in outward and each.name in LOG_FOLDERS)
+        ]
         for path, reader in readers.items():
             is_table = path.suffix.lower() in tables.SUFFIXES
             if reader or (is_table and tables.looks_like_log(path, ledger)):
@@ -94,6 +102,15 @@ def _search(root: Path, ledger: Ledger) -> Iterator[tuple[Path, Reader | None]]:
         ledger.remark(
             f"Passed over {counted(len(passed_over), 'table')} with no recognised score: {listed(passed_over)}."
         )
+    if links:
+        ledger.remark(f"Links to other folders were not followed: {listed(links)}. Name those that hold logs.")
+
+
+def _leads_out(folder: Path, root: Path, visited: set[Path]) -> bool:
+    """Whether it is a link to a folder that the search would not otherwise reach."""
+    return (
+        folder.is_symlink() and folder.resolve() not in visited and not folder.resolve().is_relative_to(root.resolve())
+    )
 
 
 def _may_hold_logs(folder: Path) -> bool:

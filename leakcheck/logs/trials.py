@@ -1,8 +1,7 @@
 """A run, as one test set sees it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from math import isclose
 from typing import Any
 
 from leakcheck.logs.ledger import Curve, Run
@@ -67,32 +66,3 @@ class Trial:
         if count > 1 and count_of(self.params, FOLDS) == count != count_of(self.params, EPOCHS):
             return 1
         return count
-
-
-def is_same(one: float, other: float) -> bool:
-    """Equal, as far as a 32-bit float can tell."""
-    return isclose(one, other, rel_tol=2e-7)
-
-
-def moments(curve: Curve) -> Sequence[float | None]:
-    """The steps, or the positions where the steps tell nothing apart."""
-    return (
-        curve.steps
-        if 2 * len(set(curve.steps)) > len(curve.steps) and curve.steps[0] is not None
-        else range(len(curve.steps))
-    )
-
-
-def beside(curve: Curve, test: Curve) -> dict[float | None, float]:
-    """A curve's values by the moments of a test curve. Some trackers count each call as a step, so order may serve."""
-    ours, theirs = moments(curve), moments(test)
-    if len(ours) == len(theirs) and (
-        isinstance(ours, range) or isinstance(theirs, range) or set(ours).isdisjoint(theirs)
-    ):
-        ours = theirs
-    return dict(zip(ours, curve.values, strict=True))
-
-
-def shares(one: float, other: float) -> tuple[float, float]:
-    """Two scores such as accuracies on a scale of 0 to 1, whether or not they were logged as percentages."""
-    return one / 100 if one > 1 else one, other / 100 if other > 1 else other

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from leakcheck.output.differences import marked_cells
 from leakcheck.output.plotting import laid_out
-from leakcheck.output.stories import reasons_not_checked, stories_of
+from leakcheck.output.stories import stories_of
 from leakcheck.output.verdict import verdict_of
 from leakcheck.results.outcome import Outcome
 from leakcheck.version import __version__
@@ -31,12 +31,11 @@ DETAILS = (Detail(3, 4, 30, 2_000), Detail(1, 1, 10, 400), Detail(1, 0, 3, 200),
 
 def render(outcome: Outcome) -> str:
     """The most detailed page that stays under the size limit."""
-    pages = (_page(outcome, detail) for detail in DETAILS)
-    return next(
-        page
-        for detail, page in zip(DETAILS, pages, strict=True)
-        if len(page.encode()) < MOST_BYTES or detail is DETAILS[-1]
-    )
+    for detail in DETAILS:
+        page = _page(outcome, detail)
+        if len(page.encode()) < MOST_BYTES:
+            break
+    return page
 
 
 def embedded(outcome: Outcome) -> str:
@@ -46,14 +45,14 @@ def embedded(outcome: Outcome) -> str:
 
 
 def _page(outcome: Outcome, detail: Detail) -> str:
-    def tamed(value: object) -> object:
+    def fit_to_show(value: object) -> object:
         is_plain_text = isinstance(value, str) and not isinstance(value, Markup)
         return shortened(printable(str(value)), detail.characters) if is_plain_text else value
 
     templates = Environment(
         loader=PackageLoader("leakcheck.output"),
         autoescape=True,
-        finalize=tamed,
+        finalize=fit_to_show,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -65,6 +64,5 @@ def _page(outcome: Outcome, detail: Detail) -> str:
         outcome=outcome,
         verdict=verdict_of(outcome),
         stories=stories_of(outcome.findings),
-        not_checked=reasons_not_checked(outcome.skipped),
         version=__version__,
     )

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
 from leakcheck.output.locations import pointers
-from leakcheck.output.stories import reasons_not_checked
 from leakcheck.output.verdict import verdict_of
 from leakcheck.results.finding import Finding
 from leakcheck.results.outcome import Outcome
@@ -75,11 +74,10 @@ def _row(cells: Iterable[str]) -> str:
 
 
 def _rest(outcome: Outcome) -> Iterator[str]:
-    not_checked = reasons_not_checked(outcome.skipped)
     items = [
         *([("Passed", ", ".join(outcome.passed))] if outcome.passed else []),
         *(("Accepted", each) for each in outcome.acceptances),
-        *(("Not checked", f"{', '.join(rules)}: {reason}") for reason, rules in not_checked.items()),
+        *(("Not checked", f"{rules}: {reason}") for reason, rules in outcome.skipped_by_reason.items()),
         *(("Assumed", each) for each in outcome.assumptions if each != NOTICE),
     ]
     if items:

@@ -7,7 +7,6 @@ import numpy as np
 
 from leakcheck.results.chart import Chart
 from leakcheck.results.finding import Finding, Severity
-from leakcheck.results.outcome import Skipped
 
 SAME_ROWS = 0.9
 
@@ -52,11 +51,3 @@ def _covers(wider: Finding, narrower: Finding) -> bool:
     if wider.matches.split != narrower.matches.split:
         return False
     return bool(np.isin(narrower.matches.rows, wider.matches.rows).mean() >= SAME_ROWS)
-
-
-def reasons_not_checked(skipped: Sequence[Skipped]) -> dict[str, list[str]]:
-    """The skipped rules under each reason."""
-    by_reason: dict[str, list[str]] = {}
-    for skip in skipped:
-        by_reason.setdefault(skip.reason, []).append(skip.rule)
-    return by_reason

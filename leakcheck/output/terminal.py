@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from click import style, unstyle
 
 from leakcheck.output.differences import Span, marked_cells
-from leakcheck.output.stories import Story, reasons_not_checked, stories_of
+from leakcheck.output.stories import Story, stories_of
 from leakcheck.output.verdict import verdict_of
 from leakcheck.results.finding import Example, Excerpt, Severity
 from leakcheck.results.outcome import Outcome
@@ -124,7 +124,7 @@ def _table(table: ResultTable) -> list[str]:
 def _closing(outcome: Outcome, width: int) -> Iterator[str]:
     if outcome.passed:
         yield _wrapped(style("Passed: ", fg="green", bold=True), ", ".join(outcome.passed), width, 2)
-    not_checked = [f"{', '.join(rules)}: {reason}" for reason, rules in reasons_not_checked(outcome.skipped).items()]
+    not_checked = [f"{rules}: {reason}" for reason, rules in outcome.skipped_by_reason.items()]
     for title, lines in (
         ("Accepted:", outcome.acceptances),
         ("Not checked:", not_checked),

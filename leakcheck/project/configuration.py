@@ -106,7 +106,8 @@ def _options(
 
 
 def _value(declared: "Field[Any]", key: str, written: Any, folder: Path) -> Any:
-    value = checked(declared, written)
+    is_one_ignore = declared.name == "ignore" and isinstance(written, dict) and "rule" in written
+    value = checked(declared, [written] if is_one_ignore else written)
     names_files = is_path(declared.name, value)
     items = value if isinstance(value, tuple) else [value]
     if (names_files or declared.type in TEXT_TYPES) and not all(isinstance(each, str) for each in items):

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import leakcheck
 from leakcheck.errors import InputError
-from leakcheck.files import local_path
 from leakcheck.project.check import Check, only
 from leakcheck.project.presence import explain_failure, require_present
 from leakcheck.report import Report
@@ -28,8 +27,7 @@ def run(check: Check) -> Report:
     assumptions = list(report.assumptions)
     if check.configured_in:
         assumptions.append(f"Options come from {check.configured_in} too; --no-config leaves them out.")
-    baseline = [local_path(check.options["baseline"])] if "baseline" in check.options else []
-    return replace(report, name=check.title, assumptions=assumptions, inputs=[*baseline, *report.inputs])
+    return replace(report, name=check.title, assumptions=assumptions)
 
 
 def run_unattended(check: Check) -> Report:

@@ -103,6 +103,14 @@ class Outcome:
         return list(self.judgements.accepted)
 
     @property
+    def skipped_by_reason(self) -> dict[str, str]:
+        """Each reason, with the rules that it kept from being checked."""
+        by_reason: dict[str, list[str]] = {}
+        for skip in self.skipped:
+            by_reason.setdefault(skip.reason, []).append(skip.rule)
+        return {reason: ", ".join(rules) for reason, rules in by_reason.items()}
+
+    @property
     def acceptances(self) -> list[str]:
         """A sentence for each reason for which a rule's findings were accepted, and then the remarks."""
         by_reason: dict[tuple[str, Severity, str], list[Finding]] = {}

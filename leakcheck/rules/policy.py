@@ -110,5 +110,7 @@ def _ignore(table: Mapping[str, Any]) -> Ignore:
         raise InputError(
             f"the ignore of {selector} has no reason. Add the key reason, or type --ignore {selector}=REASON."
         )
+    if not isinstance(split := table.get("split"), str | None):
+        raise InputError(f'the ignore of {selector} takes one split, such as "test". Write an ignore for each.')
     columns = tuple(map(str, column if isinstance(column, list | tuple) else [column]))
-    return Ignore(selector, rules, columns, table.get("split"), reason.strip())
+    return Ignore(selector, rules, columns, split, reason.strip())

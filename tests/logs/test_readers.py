@@ -144,3 +144,23 @@ def test_the_rules_import_no_reader():
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "leakcheck.rules.logs.too_good" in loaded
     assert "leakcheck.logs.readers" not in loaded
+
+
+def test_a_linked_folder_of_logs_is_read_and_any_other_link_is_named(write, tmp_path):
+    write("project/results.csv", "run,lr,val_acc\na,0.1,0.9\n")
+    write("scratch/results.csv", SEARCH)
+    write("datasets/train.csv", "x\n1\n")
+    for link, target in (("project/runs", "scratch"), ("scratch/logs", "scratch"), ("project/data", "datasets")):
+        (tmp_path / link).symlink_to(tmp_path / target)
+    report = run_json("logs", "project")
+    assert report["log"]["configs_on_test"] == 3
+    assert any("not followed: project/data." in each for each in report["assumptions"])
+
+
+def test_a_trainers_history_may_hold_what_is_no_entry(write):
+    write("out/trainer_state.json", '{"log_history": [null, {"step": 1, "test_accuracy": 0.9}], "best_global_step": 1}')
+    assert run_json("logs", "out")["log"]["test_evaluations"] == 1
+
+
+def test_a_malformed_address_is_named():
+    assert "http://[bad is no address" in run("logs", "http://[bad").stderr

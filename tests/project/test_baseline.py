@@ -12,6 +12,7 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.dummy import DummyRegressor
 
 import leakcheck
 from leakcheck.bags import Bag
@@ -240,3 +241,27 @@ def test_each_recorded_fingerprint_excuses_one_row(present, recorded):
         expected.append(left[each] > 0)
         left[each] -= 1
     assert Bag(np.array(recorded, np.uint64)).holds(Bag(np.array(present, np.uint64))).tolist() == expected
+
+
+def test_a_script_that_fails_leaves_the_baseline_as_it_was(write):
+    before = (ROOT / "examples/scaling/leaky.py").read_text()
+    command = ("run", "--baseline", "b.json", "--update-baseline")
+    assert run(*command, write("train.py", before)).exit_code == 0
+    recorded = Path("b.json").read_text()
+    assert run(*command, write("train.py", f"1 / 0\n{before}")).exit_code == 2
+    assert Path("b.json").read_text() == recorded
+
+
+def test_no_report_replaces_the_baseline(write):
+    write_split(write)
+    options = {"baseline": "b.json", "update_baseline": True}
+    with leakcheck.guard(**options) as guard:
+        DummyRegressor().fit([[1], [2]], [1, 2])
+    reports = [
+        guard.report,
+        leakcheck.audit(["train.csv", "test.csv"], select="splits", **options),
+        leakcheck.audit_logs(write("log.csv", LEAKY_LOG), **options),
+    ]
+    for report in reports:
+        with pytest.raises(leakcheck.InputError, match="is an input"):
+            report.to_html("b.json")

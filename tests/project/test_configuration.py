@@ -234,3 +234,12 @@ def test_the_example_in_the_docs_opens(write):
 def test_a_threshold_that_is_no_number_is_refused(write):
     result = run("logs", write("log.csv", LEAKY_LOG), "--threshold", "too-good.perfect=nan")
     assert (result.exit_code, "takes a value like 0.99, not 'nan'" in result.stderr) == (2, True)
+
+
+def test_one_ignore_needs_no_list_and_takes_one_split(write):
+    write_split(write, range(5))
+    ignore = DATASET + '[datasets.ignore]\nrule = "group-overlap"\nreason = "Known authors."\n'
+    write("leakcheck.toml", ignore + 'split = "test"')
+    assert [each["reason"] for each in run_json("audit")["accepted"]] == ["Known authors."]
+    write("leakcheck.toml", ignore + 'split = ["test"]')
+    assert "takes one split" in run("audit").stderr

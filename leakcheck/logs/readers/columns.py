@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from leakcheck.logs.ledger import Row, number, seconds
+from leakcheck.logs.ledger import Row
 from leakcheck.logs.metrics import is_score
 from leakcheck.logs.params import Kind, kind_of, spelled
+from leakcheck.logs.values import number, seconds
 from leakcheck.logs.words import MEASURES, is_named, split_in, vocabulary, words
 
 PARAM_PREFIX = re.compile(r"(?:params?|config|cfg|hparams?|hyperparameters|hyperparams|args)[./]|params?_")
@@ -84,7 +85,7 @@ def columns_of(records: Sequence[Record], named: Sequence[str]) -> Columns:
         free = (name for name in candidates(role, names) if name not in roles.values())
         if column := next((name for name in free if _suits(role, name, cells(name), named)), None):
             roles[role] = column
-    columns = _sorted(names, roles, named)
+    columns = _classified(names, roles, named)
     for column in [each for each in columns.scores if not any(number(cell) is not None for cell in cells(each))]:
         if any(map(spelled, cells(column))):  # loss=hinge
             columns.params[column] = columns.scores[column]
@@ -109,7 +110,7 @@ def _suits(role: str, name: str, cells: Iterator[Any], named: Sequence[str]) -> 
     return True
 
 
-def _sorted(names: Collection[str], roles: dict[str, str], named: Sequence[str]) -> Columns:
+def _classified(names: Collection[str], roles: dict[str, str], named: Sequence[str]) -> Columns:
     columns = Columns(roles)
     for name in names:
         bare = METRIC_PREFIX.sub("", name, count=1) if METRIC_PREFIX.match(name) else name

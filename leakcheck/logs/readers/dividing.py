@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from leakcheck.logs.ledger import number
 from leakcheck.logs.params import Kind
 from leakcheck.logs.readers.columns import Columns, Record
+from leakcheck.logs.values import number
 
 MOSTLY = 0.7
 

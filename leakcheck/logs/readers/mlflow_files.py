@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from leakcheck.logs.ledger import Ledger, Run, seconds
+from leakcheck.logs.ledger import Ledger, Run
 from leakcheck.logs.readers import mlflow
 from leakcheck.logs.readers.reader import Reader, read_yaml
+from leakcheck.logs.values import seconds
 
 META = "meta.yaml"
 RUNNING = "1"

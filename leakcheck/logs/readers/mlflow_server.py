@@ -12,9 +12,10 @@ from urllib.parse import unquote, urlencode, urlsplit
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 from leakcheck.errors import InputError
-from leakcheck.logs.ledger import Ledger, Run, number
+from leakcheck.logs.ledger import Ledger, Run
 from leakcheck.logs.metrics import is_score
 from leakcheck.logs.readers import mlflow
+from leakcheck.logs.values import number
 from leakcheck.logs.words import is_named
 from leakcheck.progress import announce
 from leakcheck.wording import without_secrets
@@ -99,7 +100,10 @@ def claims(source: str) -> bool:
 
 
 def read(address: str, ledger: Ledger) -> None:
-    server = Server(address)
+    try:
+        server = Server(address)
+    except ValueError:
+        raise InputError(f"{address} is no address. Give one such as http://localhost:5000.") from None
     try:
         _read(server, ledger)
     except HTTPError as error:

@@ -6,9 +6,10 @@ from math import isclose
 from pathlib import Path
 from typing import Any
 
-from leakcheck.logs.ledger import Ledger, Run, number
+from leakcheck.logs.ledger import Ledger, Run
 from leakcheck.logs.metrics import is_score
 from leakcheck.logs.readers.reader import flattened
+from leakcheck.logs.values import number
 from leakcheck.logs.words import is_named, split_in, words
 
 METRIC_NAMES = "study:metric_names"

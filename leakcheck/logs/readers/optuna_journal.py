@@ -5,9 +5,10 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Any
 
-from leakcheck.logs.ledger import Ledger, seconds
+from leakcheck.logs.ledger import Ledger
 from leakcheck.logs.readers.optuna import METRIC_NAMES, Attempt, Study, enter, parameter
 from leakcheck.logs.readers.reader import Reader, json_lines, start_of
+from leakcheck.logs.values import seconds
 
 RUNNING, COMPLETE = 0, 1
 MAXIMISE = 2

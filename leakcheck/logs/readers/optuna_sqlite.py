@@ -5,10 +5,11 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from leakcheck.logs.ledger import Ledger, seconds
+from leakcheck.logs.ledger import Ledger
 from leakcheck.logs.readers.database import Database, has_table, opened
 from leakcheck.logs.readers.optuna import METRIC_NAMES, Attempt, Study, enter, parameter
 from leakcheck.logs.readers.reader import Reader
+from leakcheck.logs.values import seconds
 
 
 def read(path: Path, ledger: Ledger) -> None:

@@ -25,8 +25,8 @@ def start_of(path: Path, size: int) -> bytes:
         return file.read(size)
 
 
-def filing(location: Path) -> tuple[str, str]:
-    """The name and the experiment of a run that only its place describes: runs/wide/seed-1 is wide/seed-1 in runs."""
+def name_and_experiment(location: Path) -> tuple[str, str]:
+    """For a run that only its place describes: runs/wide/seed-1 is wide/seed-1 in runs."""
     location = location if location.name not in ("", "..") else location.resolve()
     name, above = location.name, location.parent
     if REPEAT_IN_NAME.fullmatch(name) and above.name:

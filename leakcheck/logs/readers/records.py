@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from leakcheck.logs.ledger import Ledger, Run, number, seconds
+from leakcheck.logs.ledger import Ledger, Run
 from leakcheck.logs.params import Kind, kind_of, mark, spelled
 from leakcheck.logs.readers import mlflow
 from leakcheck.logs.readers.columns import Columns, Record, columns_of
 from leakcheck.logs.readers.dividing import Part, divided
+from leakcheck.logs.values import number, seconds
 from leakcheck.logs.words import split_in, words
 
 MLFLOW_ID_LENGTH = 32

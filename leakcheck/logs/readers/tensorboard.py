@@ -13,7 +13,7 @@ from google.protobuf.message import DecodeError
 from leakcheck.logs.ledger import Ledger, Run
 from leakcheck.logs.metrics import is_score
 from leakcheck.logs.readers.messages import message_classes
-from leakcheck.logs.readers.reader import Reader, filing, flattened, read_yaml
+from leakcheck.logs.readers.reader import Reader, flattened, name_and_experiment, read_yaml
 from leakcheck.logs.words import MEASURES, SPLITS, words
 
 MESSAGES = {
@@ -50,7 +50,7 @@ def read(path: Path, ledger: Ledger) -> None:
         return  # Lightning wrote the same values to both
     if folder.parent.name == "runs" and any(folder.parent.parent.glob("checkpoint-*/trainer_state.json")):
         return  # and so did the Hugging Face Trainer
-    run = ledger.resume(Run(f"tensorboard:{folder}", *filing(folder), str(folder)))
+    run = ledger.resume(Run(f"tensorboard:{folder}", *name_and_experiment(folder), str(folder)))
     if (folder / "hparams.yaml").is_file():
         run.params |= flattened(read_yaml(folder / "hparams.yaml"))
     try:

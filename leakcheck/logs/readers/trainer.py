@@ -5,8 +5,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from leakcheck.logs.ledger import Ledger, Run, number
-from leakcheck.logs.readers.reader import Reader, filing
+from leakcheck.logs.ledger import Ledger, Run
+from leakcheck.logs.readers.reader import Reader, name_and_experiment
+from leakcheck.logs.values import number
 from leakcheck.logs.words import split_in, words
 
 STATE = "trainer_state.json"
@@ -21,15 +22,16 @@ def read(path: Path, ledger: Ledger) -> None:
     folder = path.parent.parent if CHECKPOINT.match(path.parent.name) else path.parent
     if f"trainer:{folder}" in ledger.by_id:
         return
-    run = ledger.add(Run(f"trainer:{folder}", *filing(folder), str(folder)))
+    run = ledger.add(Run(f"trainer:{folder}", *name_and_experiment(folder), str(folder)))
     # Each checkpoint repeats the history so far, so the first readable state holds it all.
     state = next(filter(None, (_load(each, ledger) for each in _states(folder))), {})
     run.params = state.get("trial_params") or {}
-    for entry in state.get("log_history", []):
+    history = [entry for entry in state.get("log_history") or [] if isinstance(entry, dict)]
+    for entry in history:
         for key, value in entry.items():
             if key != "step":
                 run.log(_metric(key), number(value), entry.get("step"))
-    _note_selection(run, state)
+    _note_selection(run, state, history)
     for results in sorted(folder.glob("*_results.json")):
         for key, value in _load(results, ledger).items():
             name, score = _metric(key), number(value)
@@ -67,7 +69,7 @@ def _load(path: Path, ledger: Ledger) -> dict[str, Any]:
     return {}
 
 
-def _note_selection(run: Run, state: dict[str, Any]) -> None:
+def _note_selection(run: Run, state: dict[str, Any], history: list[dict[str, Any]]) -> None:
     """The state gives the best value and its step, but not the metric's name."""
     checkpoint = CHECKPOINT.search(state.get("best_model_checkpoint") or "")
     step = state.get("best_global_step") or (checkpoint and int(checkpoint[1]))
@@ -75,7 +77,7 @@ def _note_selection(run: Run, state: dict[str, Any]) -> None:
         return
     run.labels["best_step"] = step
     best = state.get("best_metric")
-    entries = [entry for entry in state.get("log_history", []) if entry.get("step") == step]
+    entries = [entry for entry in history if entry.get("step") == step]
     matching = [key for entry in entries for key, value in entry.items() if value == best and key.startswith("eval_")]
     if matching:  # where both splits have that value, validation is believed
         run.objectives[min(matching, key=lambda name: split_in(words(name)) == "test")] = 0

@@ -10,11 +10,12 @@ from typing import Any
 
 from google.protobuf.message import DecodeError
 
-from leakcheck.logs.ledger import Ledger, Run, number
+from leakcheck.logs.ledger import Ledger, Run
 from leakcheck.logs.readers.columns import Record
 from leakcheck.logs.readers.messages import message_classes
 from leakcheck.logs.readers.reader import Reader, flattened
 from leakcheck.logs.readers.records import enter_run
+from leakcheck.logs.values import number
 from leakcheck.logs.words import is_named
 
 MESSAGES = {

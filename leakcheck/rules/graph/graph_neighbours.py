@@ -1,3 +1,4 @@
+import math
 from collections.abc import Iterator
 from dataclasses import asdict
 
@@ -8,6 +9,8 @@ from leakcheck.results.finding import Finding, Severity
 from leakcheck.rules.definition import rule
 from leakcheck.rules.findings import RESPLIT, about_rows
 from leakcheck.rules.graph.crossing_picture import crossing_chart
+
+STANDARD_ERRORS, MOST_NOISE = 2.5, 0.5
 
 
 @rule("graph")
@@ -35,7 +38,7 @@ def graph_neighbours(data: Dataset, *, min_gain: float = 0.1) -> Iterator[Findin
         if not (matches := links.crossing(comparison)):
             continue
         vote = neighbour_vote(data, links, comparison, matches)
-        says_little = vote is not None and vote.gain < max(min_gain, min(2.5 / vote.voters**0.5, 0.5))
+        says_little = vote is not None and vote.gain < max(min_gain, _noise(vote.voters))
         severity = Severity.NOTE if data.settings.transductive else Severity.WARNING if says_little else Severity.ERROR
         reach = f"a neighbour in {comparison.train.name}" + (f" within {links.hops} hops" if links.hops > 1 else "")
         worth = (
@@ -57,3 +60,8 @@ def graph_neighbours(data: Dataset, *, min_gain: float = 0.1) -> Iterator[Findin
             hops=links.hops,
             vote=vote and asdict(vote),
         )
+
+
+def _noise(voters: int) -> float:
+    """The gain that so many votes may show by chance."""
+    return min(STANDARD_ERRORS / math.sqrt(voters), MOST_NOISE)

@@ -5,7 +5,8 @@ from leakcheck.logs.cost import shown
 from leakcheck.logs.evaluations import excerpt
 from leakcheck.logs.history import History
 from leakcheck.logs.metrics import Measure
-from leakcheck.logs.trials import Trial, shares
+from leakcheck.logs.scores import shares
+from leakcheck.logs.trials import Trial
 from leakcheck.results.finding import Example, Finding, Severity
 from leakcheck.rules.definition import rule
 from leakcheck.wording import counted

@@ -3,13 +3,13 @@ from math import sqrt
 from statistics import fmean
 
 from leakcheck.errors import NotChecked
-from leakcheck.logs.contests import best_of
 from leakcheck.logs.cost import shown
 from leakcheck.logs.evaluations import excerpt
 from leakcheck.logs.history import HeldOut, History
 from leakcheck.logs.metrics import Measure
 from leakcheck.logs.params import Pairs, count_of
-from leakcheck.logs.trials import Trial, shares
+from leakcheck.logs.scores import best_of, shares
+from leakcheck.logs.trials import Trial
 from leakcheck.logs.words import TEST
 from leakcheck.results.finding import Example, Finding, Severity
 from leakcheck.rules.definition import rule

@@ -31,7 +31,7 @@ def temporal_overlap(data: Dataset) -> Iterator[Finding]:
     warning. With `--series`, each series is held against its own held-out start; rows that are late only for another
     series give a warning. Times with a zone are compared as instants, and times without one are taken as UTC.
     """
-    clock_of(data)
+    clock_of(data)  # skips the rule where no time is given
     for comparison in data.comparisons:
         if finding := _overlap(data, comparison):
             yield finding
