@@ -62,8 +62,7 @@ class DecimalMarks:
             signs.used.clear()
 
     def fork(self, numbers: Sequence[str]) -> "DecimalMarks":
-        """Marks for some of the rows, whose `signs` these can `take_in`. "
-        "`numbers` are the columns that hold numbers."""
+        """Marks for some of the rows, whose `signs` these can `take_in`. `numbers` names the numeric columns."""
         forked = copy(self)
         forked.signs, forked._numbers = deepcopy(self.signs), [name for name in numbers if name in self._head]
         if not self._trusts_points:

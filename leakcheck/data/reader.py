@@ -1,5 +1,4 @@
-"""Reads and converts one share of the input. Shares may be read at once, "
-"so a reader changes nothing that they share."""
+"""Reads and converts one share of the input. Readers may run at once, so they change nothing that they share."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -125,13 +125,14 @@ def _reading_matters(data: Dataset, name: str, doubt: DateDoubt) -> bool:
 
 def _first_misfit(data: Dataset, name: str) -> int:
     """The row at which the reading that got furthest had to stop."""
+    end = len(data)
 
     def stops(chunk: pl.DataFrame) -> list[int]:
         misfits = (reading.read(chunk[name])[1] for reading in TIME_READING[:3])
-        return [chunk[ROW][each[0]] if len(each) else len(data) for each in misfits]
+        return [chunk[ROW][each[0]] if len(each) else end for each in misfits]
 
     furthest = int(np.min(list(data.table.summarise([name], stops)), axis=0).max())
-    return furthest if furthest < len(data) else 0
+    return furthest if furthest < end else 0
 
 
 def _unreadable(data: Dataset, columns: Sequence[str], row: int) -> InputError:

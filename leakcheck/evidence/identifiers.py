@@ -121,8 +121,10 @@ def _restarts(data: Dataset, key: Key) -> bool:
     numbers = data.table.gather(key.columns, number).to_numpy()
     if np.count_nonzero(numbers <= 1) < 2:
         return False
-    starts = numbers[np.append(0, np.flatnonzero(np.diff(numbers) != 1) + 1)]
-    are_files_stacked = len(data) >= FEWEST_ROWS and 1 < len(starts) <= MOST_STACKED and np.isin(starts, (0, 1)).all()
+    firsts = np.append(0, np.flatnonzero(np.diff(numbers) != 1) + 1)
+    # A handful of rows that count from the start again are no further file, but the first rows repeated.
+    are_runs_long = np.diff(firsts, append=len(data)).min() >= FEWEST_ROWS / 2
+    are_files_stacked = are_runs_long and 1 < len(firsts) <= MOST_STACKED and np.isin(numbers[firsts], (0, 1)).all()
     return bool(are_files_stacked) or any(
         len(blocks) > 1 and all(_counts_from_start(numbers[rows]) for rows in blocks) for blocks in _blocks(data)
     )

@@ -20,8 +20,7 @@ ALWAYS_FITS = 2**28
 
 @contextmanager
 def cluster_executor(scale: Scale, has_dask_frames: bool) -> Iterator[Executor | None]:
-    """The executor for the scheduler that was given, "
-    "or else for the client that Dask frames are computed with, if any."""
+    """For the scheduler that was given, or else for the client that Dask frames are computed with, if any."""
     scheduler = _default_client() if scale.scheduler is None and has_dask_frames else scale.scheduler
     if scheduler is None:
         yield None

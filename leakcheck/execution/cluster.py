@@ -1,5 +1,6 @@
 """The connection to a Dask cluster: sends calls, brings back their results, and explains what goes wrong."""
 
+import logging
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -33,6 +34,7 @@ def connected(scheduler: Any) -> Iterator["Cluster"]:
     with ExitStack() as stack:
         client: Any = scheduler
         if not isinstance(scheduler, Client):
+            stack.enter_context(_dask_silenced())
             client = stack.enter_context(closing(_new_client(scheduler)))
         stack.enter_context(client.as_current())  # for the first rows of Dask frames
         yield Cluster(client)
@@ -78,9 +80,27 @@ class Cluster:
             raise InputError("the Dask scheduler has no workers. Start some with `dask worker ADDRESS`.") from None
 
 
+class _PromptClient(Client):  # type: ignore[misc]
+    def start(self, **options: Any) -> None:
+        """Dask's own timeout does not cover a server that accepts the connection and then says nothing."""
+        super().start(callback_timeout=CONNECT_SECONDS + 1, **options)
+
+
+@contextmanager
+def _dask_silenced() -> Iterator[None]:
+    """Dask logs a traceback for each failure that is reported here anyway."""
+    logger = logging.getLogger("distributed")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL + 1)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
+
+
 def _new_client(address: Any) -> Any:
     try:
-        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        return _PromptClient(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except Exception as error:
         raise InputError(
             f"cannot reach a Dask scheduler at {address}: {error}. Give the address that `dask scheduler` printed."

@@ -31,13 +31,20 @@ class LabelledRows:
         self._types = {name: _common(each) for name, each in types.items() if name not in left_out}
         self.column = _free_name(FOLD_COLUMNS if plan.has_folds else SPLIT_COLUMNS, self._types)
         is_numbers = not (plan.split_of_row == NOWHERE).any() and all(isinstance(each, int) for each in plan.labels)
-        words = pl.Series([DROPPED, *map(str, plan.labels)])
-        labels = pl.Series(plan.split_of_row.astype(np.int64)) if is_numbers else words.gather(plan.split_of_row + 1)
-        self.labels = labels.alias(self.column)
+        self._split_of_row = plan.split_of_row
+        self.names = pl.Series(
+            self.column, range(-1, len(plan.labels)) if is_numbers else [DROPPED, *map(str, plan.labels)]
+        )
+
+    def __len__(self) -> int:
+        return len(self._split_of_row)
+
+    def labels(self, start: int = 0, end: int | None = None) -> pl.Series:
+        return self.names.gather(self._split_of_row[start:end].astype(np.int32) + 1)
 
     @property
     def schema(self) -> pl.Schema:
-        return pl.Schema(self._types | {self.column: self.labels.dtype})
+        return pl.Schema(self._types | {self.column: self.names.dtype})
 
     def batches(self) -> Iterator[pl.DataFrame]:
         done = 0
@@ -47,11 +54,11 @@ class LabelledRows:
             row_bytes = int(source.head.estimated_size()) // max(source.head.height, 1) + 16 * len(self.schema)
             with reading_errors(source.name):
                 for batch in source.batches(BATCH_BYTES // row_bytes + 1):
-                    announce(f"Writing row {done:,} of {len(self.labels):,}")
-                    self.require_unchanged(done + batch.height <= len(self.labels))
-                    yield batch.select(*cells, self.labels.slice(done, batch.height))
+                    announce(f"Writing row {done:,} of {len(self):,}")
+                    self.require_unchanged(done + batch.height <= len(self))
+                    yield batch.select(*cells, self.labels(done, done + batch.height))
                     done += batch.height
-        self.require_unchanged(done == len(self.labels))
+        self.require_unchanged(done == len(self))
 
     def require_unchanged(self, has_same_rows: bool) -> None:
         if not has_same_rows:

@@ -15,6 +15,7 @@ from leakcheck.files import atomically
 from leakcheck.splitting.labelled import LabelledRows
 from leakcheck.wording import listed
 
+LABELS_AT_ONCE = 2**16
 DECODER = json.JSONDecoder()
 MEMBER_START, VALUE_START = re.compile(r'\s*[{,]\s*(?=")'), re.compile(r"\s*:\s*")
 
@@ -62,8 +63,10 @@ def _records(rows: LabelledRows) -> Iterator[str]:
 
 
 def _copied_records(rows: LabelledRows) -> Iterator[str]:
-    members = {label: json.dumps({rows.column: label})[1:] for label in rows.labels.unique()}
-    labels = iter(rows.labels)
+    members = {label: json.dumps({rows.column: label})[1:] for label in rows.names}
+    labels = (
+        label for start in range(0, len(rows), LABELS_AT_ONCE) for label in rows.labels(start, start + LABELS_AT_ONCE)
+    )
     for line in _lines(source.paths[0] for source in rows.sources):
         label = next(labels, None)
         rows.require_unchanged(label is not None)

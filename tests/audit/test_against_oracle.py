@@ -13,6 +13,7 @@ import leakcheck
 from leakcheck.execution.in_memory import InMemory
 from leakcheck.execution.spilling import Spilling
 from tests.audit import oracle
+from tests.scale.sending import Sending
 
 FEATURES = ["size", "weight", "kind"]
 SCHEMA = {
@@ -73,7 +74,7 @@ FORMS = {
 }
 forms = st.lists(st.tuples(st.sampled_from(sorted(FORMS)), st.permutations(list(SCHEMA))), min_size=3, max_size=3)
 executors = st.builds(
-    lambda kind, size: kind(size), st.sampled_from([InMemory, Spilling]), st.sampled_from([150, 700, 10**7])
+    lambda kind, size: kind(size), st.sampled_from([InMemory, Spilling, Sending]), st.sampled_from([150, 700, 10**7])
 )
 
 

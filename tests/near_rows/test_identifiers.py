@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import leakcheck
 from benchmarks.copy_rates import FRESH_IDS
 from leakcheck.data.opening import open_dataset
 from leakcheck.evidence.identifiers import identifiers
@@ -40,3 +41,10 @@ def test_features_are_not_set_aside(name):
     table = measurements(ROWS).assign(value=FEATURES[name](np.random.default_rng(1)))
     with open_dataset({"train": table[:400], "test": table[400:]}, AuditSettings.of({})) as data:
         assert not identifiers(data)
+
+
+def test_the_first_rows_repeated_at_the_end_are_no_restart():
+    table = measurements(ROWS).assign(id=range(ROWS))
+    splits = {"train": table[:400], "test": pd.concat([table[400:], table[:5]])}
+    (finding,) = leakcheck.audit(splits, id="id", select="id-overlap").findings
+    assert (finding.severity, finding.rows) == ("error", 5)

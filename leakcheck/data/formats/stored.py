@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
@@ -80,7 +80,7 @@ class Stored:
         if self.member:
             require_modest_expansion(self.name, self.member.compress_size, self.member.file_size)
             return self.member.file_size
-        size = self._location.stat().st_size
+        size = self._location.stat().st_size or self._counted_bytes()
         if not self._unpacker:
             return size
         with self._unpacked() as stream:
@@ -112,6 +112,11 @@ class Stored:
             shutil.copyfileobj(file, copy)
         copy.seek(0)
         return copy
+
+    def _counted_bytes(self) -> int:
+        """For servers that do not state a length."""
+        with self._location.open("rb") as file:
+            return sum(map(len, iter(partial(file.read, MEGABYTE), b"")))
 
     @property
     def _location(self) -> Path:

@@ -28,8 +28,7 @@ def turned(squares: NDArray[Any], turn: int) -> NDArray[Any]:
 
 
 def perceptual_hashes(thumbnails: Thumbnails) -> Floats:
-    """The strength of the low frequencies, in grey levels, arranged so that no turn changes it. "
-    "Brightness is left out."""
+    """The strength of the low frequencies but brightness, in grey levels, arranged so that no turn changes it."""
     waves = np.cos(np.outer(np.arange(FREQUENCIES), np.arange(SIDE) + 0.5) * np.pi / SIDE).astype(np.float32)
     waves /= np.linalg.norm(waves, axis=1, keepdims=True) * np.float32(SIDE**0.5)
     is_upper = np.triu(np.ones((FREQUENCIES, FREQUENCIES), bool))

@@ -1,5 +1,4 @@
-"""Places as points on the unit sphere, where straight lines rank as great circles do, "
-"at the poles and date line too."""
+"""Places as points on the unit sphere, where straight lines rank as great circles do, even at the poles."""
 
 import math
 import re
