@@ -1,5 +1,6 @@
 """Names for the NumPy arrays that pass between layers, and the plainest operations on them."""
 
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
+BLOCK = 2**17
 
 
 def mask_of(positions: Ints, length: int) -> Mask:
@@ -19,3 +21,44 @@ def mask_of(positions: Ints, length: int) -> Mask:
 def sorted_positions(values: Ints | Floats) -> Ints:
     """Where each value would stand if they were sorted. Equal values keep their order."""
     return np.argsort(np.argsort(values, kind="stable"))
+
+
+def blocks(length: int) -> Iterator[slice]:
+    """Work on a value for every row goes through these, so that its temporary arrays stay small and in the cache."""
+    return (slice(start, min(start + BLOCK, length)) for start in range(0, length, BLOCK))
+
+
+def positions_of(mask: Mask) -> Ints:
+    """As `np.flatnonzero`, in half the memory. Widen them before multiplying."""
+    parts = (np.flatnonzero(mask[block]).astype(np.int32) + block.start for block in blocks(len(mask)))
+    return np.concatenate([np.empty(0, np.int32), *parts])
+
+
+def tally(values: Ints, length: int) -> Ints:
+    """As `np.bincount`, without widening every value to 8 bytes. Negative values count from the end."""
+    counts = np.zeros(length, np.int64)
+    for block in blocks(len(values)):
+        np.add.at(counts, values[block].astype(np.intp), 1)
+    return counts
+
+
+def lowest(values: Ints | Floats, count: int) -> Ints:
+    """Where the lowest values are, in rising order. Of equal values the first are taken. There must be more."""
+    near = np.flatnonzero(values <= np.partition(values, count)[count])
+    return near[np.argsort(values[near], kind="stable")[:count]]
+
+
+def stable_order(keys: NDArray[np.uint64]) -> Ints:
+    """As a stable `np.argsort`, several times as fast: each half of a key is sorted with a position beside it."""
+    low, high = keys.astype("<u8", copy=False).view("<u4").reshape(-1, 2).T
+    packed = np.empty(len(keys), "<u8")
+    positions, digits = packed.view("<u4").reshape(-1, 2).T
+    order = np.arange(len(keys), dtype=np.int32)
+    for half in (low, high):
+        for block in blocks(len(keys)):
+            positions[block], digits[block] = np.arange(block.start, block.stop), half.take(order[block])
+        packed.sort()
+        for block in blocks(len(keys)):
+            digits[block] = order.take(positions[block])
+        order[:] = digits
+    return order

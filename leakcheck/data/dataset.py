@@ -53,7 +53,7 @@ class Dataset:
 
     def numbers(self, name: str) -> Floats:
         """A column of numbers or dates for every row, with NaN for a blank. Dates are microseconds since 1970."""
-        return self.table.gather([name], pl.col(name).to_physical().cast(pl.Float64)).to_numpy()
+        return self.table.numbers([name], pl.col(name).to_physical())
 
     def excerpts(self, rows: Iterable[int], columns: Iterable[str], label: str = "") -> list[Excerpt]:
         """Where these rows are, and what they hold in the first few of these columns."""

@@ -8,6 +8,7 @@ from leakcheck.arrays import Mask
 from leakcheck.data.values import as_text
 
 PART_SEPARATOR = "\x1f"
+FOLDABLE = rf"[A-Z[^\x00-\x7f]]|{PART_SEPARATOR}0[^{PART_SEPARATOR}]"
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Key:
         if all(frame[name].dtype == pl.Float64 for name in self.columns):
             return False
         keys = self.values(frame)
-        return keys.str.starts_with("0").any() or keys.str.contains(f"[A-Z[^\\x00-\\x7f]]|{PART_SEPARATOR}0").any()
+        return (keys.str.starts_with("0") & (keys != "0")).any() or keys.str.contains(FOLDABLE).any()
 
     def is_filled(self, frame: pl.DataFrame) -> Mask:
         return self.values(frame).is_not_null().to_numpy()

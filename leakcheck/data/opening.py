@@ -22,7 +22,7 @@ from leakcheck.data.schema import LOSSLESS_READING, TEXT, TIME_READING, ValueRea
 from leakcheck.data.splits.assignment import Assignment
 from leakcheck.data.splits.finding import find_assignment
 from leakcheck.data.splits.loaded import Loaded
-from leakcheck.data.times import clock_of
+from leakcheck.data.times import clock_from
 from leakcheck.errors import InputError
 from leakcheck.execution.choosing import choose_executor, cluster_executor
 from leakcheck.execution.executor import Executor
@@ -81,7 +81,7 @@ def _opened(
         ]
         loaded = Loaded(table, schema.kinds, columns, inputs, origins, settings, split_column, paths, assumptions)
         in_all = set.intersection(*(set(spelling.values()) for spelling in spellings))
-        clock = clock_of(columns.time, schema.kinds, partial(_highest, table)) if columns.time else None
+        clock = clock_from(columns.time, schema.kinds, partial(_highest, table)) if columns.time else None
         shared = [name for name in names if name in in_all]
         dataset = Dataset(
             table, schema.kinds, shared, columns, clock, assign(loaded), origins, settings, paths, assumptions

@@ -70,7 +70,7 @@ class Clock:
         )
 
 
-def clock_of(columns: Sequence[str], kinds: Mapping[str, Kind], highest: Callable[[str], float]) -> Clock:
+def clock_from(columns: Sequence[str], kinds: Mapping[str, Kind], highest: Callable[[str], float]) -> Clock:
     """`highest` gives the greatest value in a column of numbers."""
     first, *rest = columns
     if kinds[first] is Kind.DATE:

@@ -34,7 +34,7 @@ def require_roles_filled(data: Dataset) -> None:
     keys = [("--id", columns.id), ("--series", columns.series), *(("--group", key) for key in columns.group)]
     for flag, key in keys:
         if key:
-            _require_some(data, flag, key.spec, np.concatenate(list(data.table.summarise(key.columns, key.is_filled))))
+            _require_some(data, flag, key.spec, data.table.array(key.columns, key.is_filled))
     for flag in (
         "--target",
         "--time",

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from leakcheck.arrays import Floats, Ints
+from leakcheck.arrays import Floats, Ints, tally
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.schema import Kind
 from leakcheck.data.splits.assignment import Side
@@ -36,7 +36,7 @@ class Levels:
         return len(self.first_rows)
 
     def counts(self, side: Side) -> Ints:
-        return np.bincount(self.of_row[side.mask] + 1, minlength=len(self) + 1)[1:]
+        return tally(self.of_row[side.mask], len(self) + 1)[:-1]
 
 
 def levels_of(data: Dataset, name: str, as_spelled: bool = False) -> Levels:
@@ -53,8 +53,8 @@ def levels_of(data: Dataset, name: str, as_spelled: bool = False) -> Levels:
     # A few levels fit in every chunk's summary, which spares the rows a meeting.
     seen = pl.concat(data.table.summarise([name], lambda chunk: _first_sightings(chunk.select(keyed))))
     known = _first_sightings(seen)
-    numbered = data.table.summarise([name], partial(_level_numbers, known[KEY], value))
-    return Levels(np.concatenate(list(numbered)), known[ROW].to_numpy().astype(np.intp))
+    numbered = data.table.array([name], partial(_level_numbers, known[KEY], value))
+    return Levels(numbered, known[ROW].to_numpy().astype(np.intp))
 
 
 def _first_sightings(keyed: pl.DataFrame) -> pl.DataFrame:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Concatenate, ParamSpec, TypeVar
+from inspect import unwrap
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from leakcheck.data.dataset import Dataset
 
@@ -24,3 +25,9 @@ def shared(
         return result
 
     return remembered
+
+
+def forget(data: Dataset, *functions: Callable[..., Any]) -> None:
+    """Free large results that have served. They are computed again if they are asked for."""
+    for key in [key for key in data.evidence if key[0] in map(unwrap, functions)]:
+        del data.evidence[key]

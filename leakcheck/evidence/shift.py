@@ -11,7 +11,7 @@ import numpy as np
 
 from leakcheck.arrays import Floats, Ints
 from leakcheck.data.dataset import Dataset
-from leakcheck.data.splits.assignment import Comparison
+from leakcheck.data.splits.assignment import Comparison, Side
 from leakcheck.evidence.histograms import Bins, Histogram
 from leakcheck.evidence.significance import chi_square_tail
 from leakcheck.evidence.units import design_effect, units_in
@@ -63,13 +63,19 @@ def _design_effects(data: Dataset, bins: Bins, comparison: Comparison) -> Callab
     """For each contrast, the worst among the ways in which rows hang together."""
     if not (units := units_in(data, comparison)):
         return lambda _: 1.0
-    bin_of_row = np.concatenate(list(data.table.summarise([bins.name], bins.assign)))
-    sides = (comparison.train.rows, comparison.held_out.rows)
+    bin_of_row = data.table.array([bins.name], bins.assign)
+
+    def scored(contrast: Contrast, side: Side, unit_of_row: Ints) -> Iterator[tuple[Floats, Ints]]:
+        for rows in side.in_blocks():
+            scores = contrast.scores.take(bin_of_row.take(rows))
+            counts = ~np.isnan(scores)
+            yield scores[counts], unit_of_row.take(rows[counts]).astype(np.intp)
 
     def worst(contrast: Contrast) -> float:
-        scored = [rows[~np.isnan(contrast.scores)[bin_of_row[rows]]] for rows in sides]
-        scores = [contrast.scores[bin_of_row[rows]] for rows in scored]
-        return max(design_effect(scores, [unit[rows] for rows in scored]) for unit in units)
+        sides = (comparison.train, comparison.held_out)
+        return max(
+            design_effect([scored(contrast, side, unit) for side in sides], int(unit.max()) + 1) for unit in units
+        )
 
     return worst
 

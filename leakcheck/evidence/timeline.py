@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from leakcheck.arrays import Floats, Ints
+from leakcheck.arrays import Floats, Ints, blocks, positions_of
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.splits.assignment import Comparison
 from leakcheck.data.times import Clock
@@ -23,7 +23,7 @@ def clock_of(data: Dataset) -> Clock:
 def times(data: Dataset) -> Floats:
     """NaN where a row has no time."""
     clock = clock_of(data)
-    return data.table.gather(clock.columns, clock.value).to_numpy()
+    return data.table.numbers(clock.columns, clock.value)
 
 
 @shared
@@ -35,7 +35,7 @@ def label_ends(data: Dataset) -> Floats | None:
 def against_start(data: Dataset, comparison: Comparison, by_series: bool) -> Matches:
     """Each training row, partnered with the earliest held-out row: of all, or of its own series."""
     time = times(data)
-    train, held_out = (side.rows.astype(np.int32) for side in (comparison.train, comparison.held_out))
+    train, held_out = (positions_of(side.mask) for side in (comparison.train, comparison.held_out))
     held_out = held_out[~np.isnan(time[held_out])]
     partners: Ints
     if by_series and data.columns.series:
@@ -55,5 +55,6 @@ def against_start(data: Dataset, comparison: Comparison, by_series: bool) -> Mat
 def lead_over_start(values: Floats, data: Dataset, matches: Matches) -> Floats:
     """How far each row's value lies after its partner's time."""
     lead: Floats = values[matches.rows]
-    lead -= times(data)[matches.partners]
+    for block in blocks(len(lead)):
+        lead[block] -= times(data)[matches[block].partners]
     return lead

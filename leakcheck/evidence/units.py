@@ -1,17 +1,17 @@
 """Sets of rows that are not independent of each other. A test that counts such rows one by one cries wolf."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from leakcheck.arrays import Floats, Ints
+from leakcheck.arrays import Floats, Ints, blocks
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.splits.assignment import Comparison
 from leakcheck.evidence.components import components_of
 from leakcheck.evidence.entities.judging import Entity
 from leakcheck.evidence.entities.search import undeclared_entities
 from leakcheck.evidence.links.graph import neighbours
-from leakcheck.evidence.links.keyed import count_distinct, entity_nodes
+from leakcheck.evidence.links.keyed import count_distinct, entity_nodes, numbered
 from leakcheck.evidence.links.link import NONE, Links
 from leakcheck.evidence.sharing import shared
 from leakcheck.evidence.timeline import times
@@ -35,16 +35,16 @@ def coarsest_units(data: Dataset) -> Ints:
 @shared
 def dependent_units(data: Dataset) -> Sequence[Ints]:
     """Every way in which rows are known to hang together: groups, series, parts of a graph and stretches of time."""
-    units = list(group_units(data))
-    if data.columns.series:
-        units.append(own_unit_if_none(entity_nodes(data, data.columns.series)))
+    units = [numbered(entity_nodes(data, key)) for key in filter(None, [*data.columns.group, data.columns.series])]
     if data.settings.edges is not None and (edges := (graph := neighbours(data)).edges):
         components = components_of(graph.node_count, edges.left, edges.right)
-        units.append(np.where(graph.nodes == NONE, graph.node_count + np.arange(len(data)), components[graph.nodes]))
+        units.append(numbered(np.where(graph.nodes == NONE, NONE, components[graph.nodes])))
     if data.clock:
         time = times(data)
         cuts = np.nanquantile(time[spread_sample(len(time), 100_000)], np.linspace(0, 1, TIME_BLOCKS + 1)[1:-1])
-        units.append(np.searchsorted(cuts, time))
+        units.append(
+            np.concatenate([np.searchsorted(cuts, time[block]).astype(np.uint8) for block in blocks(len(time))])
+        )
     return units
 
 
@@ -60,7 +60,7 @@ def entities_kept_apart(data: Dataset, comparison: Comparison) -> Sequence[Entit
 
 def units_in(data: Dataset, comparison: Comparison) -> list[Ints]:
     """The known units, and the undeclared ones that are kept apart."""
-    undeclared = (own_unit_if_none(entity_nodes(data, each.key)) for each in entities_kept_apart(data, comparison))
+    undeclared = (numbered(entity_nodes(data, each.key)) for each in entities_kept_apart(data, comparison))
     return [*dependent_units(data), *undeclared]
 
 
@@ -69,24 +69,37 @@ def own_unit_if_none(nodes: Ints) -> Ints:
     return np.where(is_none, np.arange(len(nodes), dtype=np.int32), nodes) if is_none.any() else nodes
 
 
-def design_effect(scores: Sequence[Floats], units: Sequence[Ints]) -> float:
+def design_effect(sides: Sequence[Iterable[tuple[Floats, Ints]]], unit_count: int) -> float:
     """How many times the variance of a difference in mean score exceeds that for independent rows.
 
-    Both arguments have an array for each of the two sides. Units that lie on both sides cancel out.
+    Each of the two sides yields its rows' scores and units, some at a time. Units on both sides cancel out.
     """
-    size = max(int(each.max()) for each in units) + 1
-    rows = [np.bincount(each, minlength=size) for each in units]
-    residuals = [each - each.mean() for each in scores]
-    squares = sum(float(each @ each) for each in residuals)
-    sums = [np.bincount(unit, residual, size) for unit, residual in zip(units, residuals, strict=True)]
-    pairs = sum(float(each @ (each - 1)) for each in rows)
-    if not pairs:
+    rows, residuals, squares = zip(*(_by_unit(side, unit_count) for side in sides), strict=True)
+    sizes = [int(each.sum()) for each in rows]
+    total, square, cells = sum(sizes), sum(squares), sum(map(np.count_nonzero, rows))
+    within = [_product(each, each) for each in rows]
+    if not (pairs := sum(within) - total):
         return 1.0
-    total, cells = sum(map(len, scores)), sum(np.count_nonzero(each) for each in rows)
-    products = sum(float(each @ each) for each in sums) - squares
-    correlation = products / pairs / (squares / total) if squares > 1e-9 else 1.0
+    products = sum(_product(each, each) for each in residuals) - square
+    correlation = products / pairs / (square / total) if square > 1e-9 * total else 1.0
     # Few units show their correlation poorly, and understate it.
     correlation = min(max(correlation + 2 * max(correlation, 2 * total / pairs) / np.sqrt(cells), 0), 1)
-    imbalance = rows[1] / len(scores[1]) - rows[0] / len(scores[0])
-    independent = 1 / len(scores[0]) + 1 / len(scores[1])
-    return max(float(correlation * (imbalance @ imbalance) / independent + 1 - correlation), 1.0)
+    imbalance = within[0] / sizes[0] ** 2 + within[1] / sizes[1] ** 2 - 2 * _product(*rows) / sizes[0] / sizes[1]
+    independent = 1 / sizes[0] + 1 / sizes[1]
+    return max(float(correlation * imbalance / independent + 1 - correlation), 1.0)
+
+
+def _by_unit(side: Iterable[tuple[Floats, Ints]], unit_count: int) -> tuple[Ints, Floats, float]:
+    """The rows of each unit, the sum of its scores less their overall mean, and the sum of all those squared."""
+    rows, sums, square = np.zeros(unit_count, np.int32), np.zeros(unit_count), 0.0
+    for scores, units in side:
+        np.add.at(rows, units, np.int32(1))
+        np.add.at(sums, units, scores)
+        square += float(np.square(scores).sum())
+    mean = sums.sum() / rows.sum()
+    sums -= mean * rows
+    return rows, sums, square - float(mean**2 * rows.sum())
+
+
+def _product(first: Ints | Floats, second: Ints | Floats) -> float:
+    return float(np.einsum("i,i", first, second, dtype=np.float64))

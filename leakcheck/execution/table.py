@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from leakcheck.arrays import Ints
+from leakcheck.arrays import Floats, Ints
 from leakcheck.execution.executor import ROW, Chunk, Executor, Result, Task
 
 __all__ = ["ROW", "Aligned", "Table"]
@@ -62,6 +62,19 @@ class Table:
     def gather(self, columns: Iterable[str], value: pl.Expr) -> pl.Series:
         """An expression's value for every row. Keep it narrow: the result is held whole."""
         return pl.concat(self.summarise(columns, partial(_value_of, value)), rechunk=True)
+
+    def array(self, columns: Iterable[str], values: Callable[[pl.DataFrame], NDArray[Any]]) -> NDArray[Any]:
+        """As `gather`, for a function of each chunk. The result is never held twice."""
+        whole = np.empty(0)
+        for chunk, part in zip(self.chunks, self.summarise(columns, values), strict=True):
+            if not chunk.start:
+                whole = np.empty((len(self), *part.shape[1:]), part.dtype)
+            whole[chunk.start : chunk.end] = part
+        return whole
+
+    def numbers(self, columns: Iterable[str], value: pl.Expr) -> Floats:
+        """An expression's value for every row, with NaN for a blank."""
+        return self.array(columns, lambda chunk: _value_of(value.cast(pl.Float64), chunk).to_numpy())
 
     def _tasks(self, columns: Iterable[str], function: Callable[[pl.DataFrame], Any], aligned: Aligned) -> list[Task]:
         names = _with_row(columns)

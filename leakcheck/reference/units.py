@@ -8,11 +8,11 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 
 from leakcheck.arrays import Ints, Mask, sorted_positions
 from leakcheck.data.dataset import Dataset
-from leakcheck.evidence.links.keyed import entity_nodes
+from leakcheck.evidence.links.keyed import entity_nodes, numbered
 from leakcheck.evidence.links.link import Links
 from leakcheck.evidence.timeline import times
 from leakcheck.randomness import scramble
-from leakcheck.splitting.ties import Tie, numbered, ties_among, units_of
+from leakcheck.splitting.ties import Tie, ties_among, units_of
 
 SAMPLED_UNITS = 50  # the fewest units that make a sample
 RESAMPLED_UNITS = 20

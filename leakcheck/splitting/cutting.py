@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from leakcheck.arrays import Floats, Ints, Mask
+from leakcheck.evidence.links.keyed import numbered
 from leakcheck.evidence.links.link import NONE
 from leakcheck.splitting.balancing import balanced
 from leakcheck.splitting.boundaries import readmitted, separated
 from leakcheck.splitting.sizes import NOWHERE
-from leakcheck.splitting.ties import Tie, numbered, widest_grouping
+from leakcheck.splitting.ties import Tie, widest_grouping
 
 SHARE_STEPS = 2**20  # in such steps, shares add up to exactly one, as METIS requires
 SMALLEST_PART = 0.002

@@ -7,6 +7,7 @@ import numpy as np
 
 from leakcheck.arrays import Ints, Mask
 from leakcheck.evidence.components import components_of
+from leakcheck.evidence.links.keyed import numbered
 from leakcheck.evidence.links.link import NONE, Edges, Links
 
 
@@ -83,15 +84,6 @@ def units_of(ties: Sequence[Tie], rows: int) -> Ints:
             rights.append(links.edges.right.astype(np.int64) + vertices)
         vertices += links.node_count
     return numbered(components_of(vertices, np.concatenate(lefts), np.concatenate(rights))[:rows])
-
-
-def numbered(nodes: Ints) -> Ints:
-    """Nodes numbered from 0 in the order of their first rows. A row on no node gets a number of its own."""
-    rows = np.arange(len(nodes), dtype=np.int32)
-    first_of_node = np.zeros(int(nodes.max(initial=0)) + 2, np.int32)
-    first_of_node[nodes[::-1]] = rows[::-1]
-    firsts = np.where(nodes == NONE, rows, first_of_node[nodes])
-    return (np.cumsum(firsts == rows, dtype=np.int32) - 1)[firsts]
 
 
 def widest_grouping(ties: Sequence[Tie]) -> Tie | None:

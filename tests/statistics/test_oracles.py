@@ -61,7 +61,9 @@ def test_the_design_effect_is_near_that_of_a_simulation():
     random = np.random.default_rng(0)
     draws = [[random.normal(size=500)[each] + random.normal(size=len(each)) for each in units] for _ in range(400)]
     simulated = np.var([train.mean() - test.mean() for train, test in draws]) / (2 * (1 / 4_000 + 1 / 1_000))
-    assert design_effect(draws[0], units) == pytest.approx(simulated, rel=0.2)
+    assert design_effect([[side] for side in zip(draws[0], units, strict=True)], 500) == pytest.approx(
+        simulated, rel=0.2
+    )
 
 
 @given(seeds)

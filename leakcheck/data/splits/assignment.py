@@ -4,14 +4,14 @@ Rows that are treated alike in every comparison form a *part*. Summaries are kep
 data serves any number of folds.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
-from leakcheck.arrays import Ints, Mask
+from leakcheck.arrays import Ints, Mask, blocks, tally
 from leakcheck.data.splits.names import ALL_FOLDS, DROPPED, TEST, TRAIN, fold_name, is_fold, is_test, split_order
 
 
@@ -26,12 +26,21 @@ class Side:
 
     @property
     def mask(self) -> Mask:
-        own = np.flatnonzero(self.parts)
-        return self.part_of_row == int(own[0]) if len(own) == 1 else self.parts.take(self.part_of_row)
+        return self._holds(self.part_of_row)
 
     @property
     def rows(self) -> Ints:
         return np.flatnonzero(self.mask)
+
+    def in_blocks(self, backwards: bool = False) -> Iterator[Ints]:
+        """The rows, some at a time."""
+        step = -1 if backwards else 1
+        for block in list(blocks(len(self.part_of_row)))[::step]:
+            yield np.flatnonzero(self._holds(self.part_of_row[block]))[::step] + block.start
+
+    def _holds(self, parts: Ints) -> Mask:
+        own = np.flatnonzero(self.parts)
+        return parts == int(own[0]) if len(own) == 1 else self.parts[parts]
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,9 +65,7 @@ class Assignment:
 
     @cached_property
     def part_sizes(self) -> Ints:
-        # In stretches, because bincount widens its input to 8 bytes a row.
-        stretches = np.array_split(self.part_of_row, len(self.part_of_row) // 2**16 + 1)
-        return np.asarray(sum(np.bincount(each, minlength=len(self.unassigned)) for each in stretches))
+        return tally(self.part_of_row, len(self.unassigned))
 
     @cached_property
     def comparisons(self) -> list[Comparison]:

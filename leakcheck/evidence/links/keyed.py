@@ -38,6 +38,15 @@ def first_rows(nodes: Ints) -> Ints:
     return np.flatnonzero(nodes == np.arange(len(nodes), dtype=np.int32))
 
 
+def numbered(nodes: Ints) -> Ints:
+    """Nodes numbered from 0 in the order of their first rows. A row on no node gets a number of its own."""
+    rows = np.arange(len(nodes), dtype=np.int32)
+    first_of_node = np.zeros(int(nodes.max(initial=0)) + 2, np.int32)
+    first_of_node[nodes[::-1]] = rows[::-1]
+    firsts = np.where(nodes == NONE, rows, first_of_node[nodes])
+    return (np.cumsum(firsts == rows, dtype=np.int32) - 1)[firsts]
+
+
 def count_distinct(nodes: Ints) -> int:
     is_used = np.zeros(nodes.max(initial=0) + 2, bool)  # the last entry takes NONE
     is_used[nodes] = True
@@ -47,6 +56,12 @@ def count_distinct(nodes: Ints) -> int:
 def fingerprints(cells: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
     """Keys of 128 bits, so that rows with equal keys are equal."""
     return pl.DataFrame({ROW: rows, KEY: cells.hash_rows(seed=1), "check": cells.hash_rows(seed=2)})
+
+
+def are_repeated(keys: pl.Series) -> pl.Series:
+    """Of numbers. Most fingerprints are alone, and sorting finds the others faster than grouping does."""
+    ordered = np.sort(keys.to_numpy())
+    return keys.is_in(pl.Series(ordered[1:][ordered[1:] == ordered[:-1]]).unique().implode())
 
 
 def _entity_keys(key: Key, chunk: pl.DataFrame) -> pl.DataFrame:
@@ -59,10 +74,7 @@ def _first_rows(keyed: pl.DataFrame) -> tuple[Ints, Ints]:
     first = pl.col(ROW).min().over([name for name in keyed.columns if name != ROW])
     if not keyed[KEY].dtype.is_numeric():
         return rows, keyed.select(first).to_series().to_numpy()
-    # Most fingerprints are alone, and sorting finds the others faster than grouping does.
-    ordered = np.sort(keyed[KEY].to_numpy())
-    repeated = pl.Series(ordered[1:][ordered[1:] == ordered[:-1]]).unique()
-    is_repeated = keyed[KEY].is_in(repeated.implode())
+    is_repeated = are_repeated(keyed[KEY])
     firsts = rows.copy()
     firsts[is_repeated.to_numpy()] = keyed.filter(is_repeated).select(first).to_series().to_numpy()
     return rows, firsts

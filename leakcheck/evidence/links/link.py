@@ -45,12 +45,13 @@ class Links:
 
     def crossing(self, comparison: Comparison) -> Matches:
         """The held-out rows that are linked to a training row, each with its most similar partner."""
-        train, held_out = comparison.train.rows[::-1], comparison.held_out.rows
         partner = np.full(self.node_count + 1, NONE, np.int32)  # the last entry takes the rows on no node
-        partner[self.nodes[train]] = train
+        for train in comparison.train.in_blocks(backwards=True):  # the last write wins
+            partner[self.nodes[train]] = train
         partner[NONE] = NONE
         similarity = self._spread(partner, self.edges) if self.edges else None
-        rows = held_out[partner[self.nodes[held_out]] != NONE]
+        linked = (rows[partner[self.nodes[rows]] != NONE] for rows in comparison.held_out.in_blocks())
+        rows = np.concatenate(list(linked))
         nodes = self.nodes[rows]
         return Matches(
             comparison.held_out.name,

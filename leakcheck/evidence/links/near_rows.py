@@ -10,12 +10,14 @@ from leakcheck.errors import NotChecked
 from leakcheck.evidence.features import is_prose
 from leakcheck.evidence.links.equal_rows import compared_columns, equal_rows, parting_times
 from leakcheck.evidence.links.link import NONE, Edges, LinkKind, Links
+from leakcheck.evidence.near_rows.curves import main_curve, sketch
 from leakcheck.evidence.near_rows.edited import edited_copies
+from leakcheck.evidence.near_rows.gauges import distinct_rows
 from leakcheck.evidence.near_rows.interpolated import interpolated_rows
 from leakcheck.evidence.near_rows.nudged import nudged_copies
 from leakcheck.evidence.near_rows.pairs import Pairs
 from leakcheck.evidence.near_rows.redescribed import redescribed_rows
-from leakcheck.evidence.sharing import shared
+from leakcheck.evidence.sharing import forget, shared
 
 SEARCHES = (interpolated_rows, edited_copies, nudged_copies, redescribed_rows)
 
@@ -28,7 +30,9 @@ def near_copies(data: Dataset) -> Mapping[str, Links]:
         raise NotChecked("there is only one feature column")
     if all(name in data.columns.text or is_prose(data, name) for name in names):
         raise NotChecked("every feature is free text, which duplicate-text compares")
-    return {pairs.how: _links(data, pairs) for search in SEARCHES for pairs in search(data)}
+    found = [pairs for search in SEARCHES for pairs in search(data)]
+    forget(data, sketch, main_curve, distinct_rows)
+    return {pairs.how: _links(data, pairs) for pairs in found}
 
 
 def _links(data: Dataset, pairs: Pairs) -> Links:

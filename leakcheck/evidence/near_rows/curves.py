@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from leakcheck.arrays import Ints
+from leakcheck.arrays import Ints, blocks, lowest, stable_order
 from leakcheck.data.dataset import Dataset
 from leakcheck.evidence.links.link import NONE
 from leakcheck.evidence.near_rows.gauges import CELLS_AT_ONCE, GAUGED_ROWS, Gauge, distinct_rows, gauges, names_of
@@ -37,7 +38,7 @@ class Stretch:
 def sketch(data: Dataset) -> Codes:
     """Every row as a few bytes."""
     chosen = gauges(data)[:SKETCHED]
-    return np.concatenate(list(data.table.summarise(names_of(chosen), partial(_codes, chosen))))
+    return data.table.array(names_of(chosen), partial(_codes, chosen))
 
 
 @shared
@@ -48,15 +49,11 @@ def main_curve(data: Dataset) -> Ints:
 def along_curve(data: Dataset, curve: int) -> Ints:
     """The distinct rows in Z-order on a shifted grid: by the highest bit of each column, then the next, and so on."""
     rows, codes = distinct_rows(data), sketch(data)
-    cells = np.zeros((len(codes), ON_A_CURVE), np.uint8)
-    shifts = scramble(np.arange(ON_A_CURVE), curve).astype(np.uint8)
-    for place, column in enumerate(_columns_of(curve, min(len(gauges(data)), SKETCHED))):
-        np.add(codes[:, column], shifts[place], out=cells[:, -1 - place])
-    keys = cells.view("<u8").ravel()
-    for distance, mask in BIT_TRANSPOSITION:
-        swapped = (keys ^ (keys >> np.uint64(distance))) & np.uint64(mask)
-        keys ^= swapped ^ (swapped << np.uint64(distance))
-    return rows.take(pl.Series(keys if len(rows) == len(keys) else keys[rows]).arg_sort().to_numpy())
+    columns = _columns_of(curve, min(len(gauges(data)), SKETCHED))
+    keys = np.empty(len(rows), np.uint64)
+    for block in blocks(len(rows)):
+        keys[block] = _interleaved(codes.take(rows[block], axis=0), columns, curve)
+    return rows[stable_order(keys)]
 
 
 def close_partners(data: Dataset) -> Ints:
@@ -77,9 +74,11 @@ def rarest(data: Dataset, rows: Ints, most: int) -> Ints:
     codes = sketch(data)
     typical = codes[spread_sample(len(codes), GAUGED_ROWS)] >> 3
     likelihood = np.zeros(len(rows), np.float32)
-    for known, asked in zip(typical.T, codes.take(rows, axis=0).T >> 3, strict=True):
-        likelihood += np.log(np.bincount(known, minlength=32) + 1, dtype=np.float32).take(asked)
-    return rows.take(pl.Series(likelihood).arg_sort().head(most).to_numpy())
+    commonness = [np.log(np.bincount(known, minlength=32) + 1, dtype=np.float32) for known in typical.T]
+    for block in blocks(len(rows)):
+        for of_code, asked in zip(commonness, codes.take(rows[block], axis=0).T >> 3, strict=True):
+            likelihood[block] += of_code.take(asked)
+    return rows[lowest(likelihood, most)]
 
 
 def stretches(
@@ -117,6 +116,18 @@ def _codes(chosen: Sequence[Gauge], chunk: pl.DataFrame) -> Codes:
     return np.ascontiguousarray(codes.T)
 
 
+def _interleaved(codes: Codes, columns: Sequence[int], curve: int) -> Ints:
+    cells = np.zeros((len(codes), ON_A_CURVE), np.uint8)
+    shifts = scramble(np.arange(ON_A_CURVE), curve).astype(np.uint8)
+    for place, column in enumerate(columns):
+        np.add(codes[:, column], shifts[place], out=cells[:, -1 - place])
+    keys = cells.view("<u8").ravel()
+    for distance, mask in BIT_TRANSPOSITION:
+        swapped = (keys ^ (keys >> np.uint64(distance))) & np.uint64(mask)
+        keys ^= swapped ^ (swapped << np.uint64(distance))
+    return keys
+
+
 def _columns_of(curve: int, width: int) -> list[int]:
     """Later curves each leave out some columns, so that no changed cell parts two copies on all of them."""
     leaves_out = curve > 0 and width > 4
@@ -125,13 +136,14 @@ def _columns_of(curve: int, width: int) -> list[int]:
 
 def _close_pairs(data: Dataset, curve: int) -> list[tuple[Ints, Ints, Ints]]:
     order = along_curve(data, curve) if curve else main_curve(data)
-    codes = sketch(data).take(order, axis=0)
     pairs = []
-    for step in range(1, 4 if len(order) <= SMALL_TABLE else 2):
+    for step, block in product(range(1, 4 if len(order) <= SMALL_TABLE else 2), blocks(len(order))):
+        rows = order[block.start : block.stop + step]
+        codes = sketch(data).take(rows, axis=0)
         apart = codes[step:] - codes[:-step]
         apart += CLOSE_CODES
         far = np.bitwise_count((apart > 2 * CLOSE_CODES).view(np.uint64))
         close = np.flatnonzero(far[:, 0] + far[:, 1] <= 1)
         steps = np.abs(np.minimum(apart.take(close, axis=0), 2 * CLOSE_CODES + 1).view(np.int8) - CLOSE_CODES)
-        pairs.append((order[close], order[close + step], np.einsum("ij->i", steps.view(np.uint8)).astype(np.int16)))
+        pairs.append((rows[close], rows[close + step], np.einsum("ij->i", steps.view(np.uint8)).astype(np.int16)))
     return pairs

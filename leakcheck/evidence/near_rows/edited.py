@@ -10,8 +10,9 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from leakcheck.arrays import Ints
+from leakcheck.arrays import Ints, lowest, mask_of, positions_of
 from leakcheck.data.dataset import Dataset
+from leakcheck.evidence.links.keyed import are_repeated
 from leakcheck.evidence.near_rows.cells import Cells, summed_hashes
 from leakcheck.evidence.near_rows.gauges import Gauge, Hashes, distinct_rows, gauged_rows, names_of, unrelated_gauges
 from leakcheck.evidence.near_rows.pairs import CERTAIN, DOUBTFUL, Pairs
@@ -54,26 +55,32 @@ def _suspects(data: Dataset, most: int) -> tuple[Ints, Ints]:
 
     Also at most `most` of them: the smallest groups of agreeing rows, whole.
     """
-    chosen, rows = unrelated_gauges(data), distinct_rows(data)
-    priority = np.full(len(rows), ALONE)
+    chosen, is_distinct = unrelated_gauges(data), mask_of(distinct_rows(data), len(data))
+    priority = np.full(len(data), ALONE)
     for third in filter(None, (chosen[0::3], chosen[1::3], chosen[2::3])):
-        keys = np.concatenate(list(data.table.summarise(names_of(third), partial(summed_hashes, third))))[rows]
-        ordered = np.sort(keys)
-        if (ordered[1:] == ordered[:-1]).any():
-            sizes = pl.DataFrame({KEY: keys}).select(pl.len().over(KEY)).to_series().to_numpy().astype(np.uint64)
-            np.minimum(priority, sizes << np.uint64(32) | keys >> np.uint64(32), out=priority, where=sizes > 1)
-    every, priority = rows[priority != ALONE], priority[priority != ALONE]
+        keys = partial(_keys_of_third, third)
+        for rows, own in data.table.meet(names_of(third), keys, _priorities, {CHOSEN: is_distinct}):
+            priority[rows] = np.minimum(priority[rows], own)
+    every = positions_of(priority != ALONE)
     if len(every) <= most:
         return every, every
-    first = np.flatnonzero(priority <= np.partition(priority, most)[most])
-    return every, every[np.sort(first[np.argsort(priority[first], kind="stable")[:most]])]
+    return every, np.sort(lowest(priority, most))
+
+
+def _keys_of_third(third: Sequence[Gauge], chunk: pl.DataFrame) -> pl.DataFrame:
+    return pl.DataFrame({ROW: chunk[ROW], KEY: summed_hashes(third, chunk)}).filter(chunk[CHOSEN])
+
+
+def _priorities(keyed: pl.DataFrame) -> tuple[Ints, Ints]:
+    """The rows that are not alone, each with a number that orders the groups by size."""
+    grouped = keyed.filter(are_repeated(keyed[KEY]))
+    sizes = grouped.select(pl.len().over(KEY)).to_series().to_numpy().astype(np.uint64)
+    return grouped[ROW].to_numpy(), sizes << np.uint64(32) | grouped[KEY].to_numpy() >> np.uint64(32)
 
 
 def _pairs(data: Dataset, rows: Ints, wanted: Mapping[Edit, float], is_certain: bool) -> Pairs:
-    is_chosen = np.zeros(len(data), bool)
-    is_chosen[rows] = True
     keys = partial(_keys, unrelated_gauges(data), len(distinct_rows(data)), wanted)
-    parts = data.table.meet(names_of(unrelated_gauges(data)), keys, _within_groups, {CHOSEN: is_chosen})
+    parts = data.table.meet(names_of(unrelated_gauges(data)), keys, _within_groups, {CHOSEN: mask_of(rows, len(data))})
     left, right = map(np.concatenate, zip(*parts, strict=True))
     return Pairs(HOW, left, right, is_certain)
 

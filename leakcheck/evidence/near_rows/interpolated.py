@@ -57,7 +57,7 @@ def interpolated_rows(data: Dataset) -> Iterator[Pairs]:
 def _by_class(data: Dataset, order: Ints) -> Ints:
     """Oversampling joins rows of one class, so the other classes need not come between them."""
     if len(order) > PROBE_WINDOW and class_columns(data):
-        return np.asarray(order[pl.Series(classes(data).of_row[order]).arg_sort().to_numpy()])
+        return order[np.argsort(classes(data).of_row[order], kind="stable")]
     return order
 
 

@@ -11,7 +11,7 @@ from itertools import product
 
 import numpy as np
 
-from leakcheck.arrays import Ints, Mask
+from leakcheck.arrays import Ints, Mask, mask_of, positions_of
 from leakcheck.data.dataset import Dataset
 from leakcheck.evidence.links.link import NONE
 from leakcheck.evidence.near_rows.curves import close_partners, rarest, sketch
@@ -50,11 +50,11 @@ def nudged_copies(data: Dataset) -> Iterator[Pairs]:
     if distinct < FEWEST_ROWS or len(gauges(data)) < 2 or not any(gauge.deviation for gauge in gauges(data)):
         return
     partners = close_partners(data)
-    suspects = np.flatnonzero(partners != NONE)
+    suspects = positions_of(partners != NONE)
     if not len(suspects):
         return
     found, is_copy, is_certain = _first_look(data, suspects, partners)
-    if len(others := np.setdiff1d(suspects, found.rows, assume_unique=True)):
+    if len(others := suspects[~mask_of(found.rows, len(data))[suspects]]):
         if is_certain:
             window = np.clip(3 * np.median(found.crowd[is_copy]), WINDOW, WIDEST_WINDOW)
             rest = isolate(data, others, partners, int(window))
@@ -73,9 +73,8 @@ def _first_look(data: Dataset, suspects: Ints, partners: Ints) -> tuple[Isolatio
     found = isolate(data, judged, partners, max(JUDGED_PAIRS // len(judged), WINDOW))
     is_copy, is_certain = _copies(found, distinct)
     if not is_certain and len(judged) < len(suspects):
-        words = sketch(data).view(np.uint64)
-        is_same = words.take(suspects, axis=0) == words.take(partners[suspects], axis=0)
-        if len(closest := suspects[is_same[:, 0] & is_same[:, 1]]):
+        first, second = (words[suspects] == words[partners[suspects]] for words in sketch(data).view(np.uint64).T)
+        if len(closest := suspects[first & second]):
             tight = isolate(data, rarest(data, closest, JUDGED // 4), partners, WINDOW)
             # These were chosen for being close, so only the tightest classes still have their whole shell.
             is_tight_copy, is_proven = _copies(tight, distinct, most_drift=DRIFTS[0])

@@ -61,7 +61,7 @@ def _angles(data: Dataset, name: str, what: str) -> Floats:
     if data.kinds[name] is Kind.NUMBER:
         angles = data.table.gather([name], pl.col(name)).to_numpy()
     else:
-        angles = np.concatenate(list(data.table.summarise([name], lambda chunk: _numbers_or_infinity(chunk[name]))))
+        angles = data.table.array([name], lambda chunk: _numbers_or_infinity(chunk[name]))
     least, most = RANGES[what]
     if len(bad := np.flatnonzero((angles < least) | (angles > most))):
         (excerpt,) = data.excerpts(bad[:1], [name])

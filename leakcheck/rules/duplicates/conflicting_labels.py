@@ -35,8 +35,7 @@ def conflicting_labels(data: Dataset) -> Iterator[Finding]:
         if not equal_rows(data).crossing(comparison) or not (copied := copies(data).crossing(comparison)):
             continue
         nodes, labels = copies(data).nodes, classes(data).of_row
-        train = comparison.train.rows
-        train = train[(nodes[train] != NONE) & (labels[train] != NONE)]
+        train = np.flatnonzero(comparison.train.mask & (nodes != NONE) & (labels != NONE))
         train = train[np.argsort(labels[train], kind="stable")]
         # If any training copy disagrees, then so does the one with the lowest label or the one with the highest.
         lowest, highest = np.full((2, len(data)), NONE, np.int32)

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from leakcheck.arrays import Floats
 from leakcheck.data.dataset import Dataset
-from leakcheck.data.splits.assignment import Comparison
+from leakcheck.data.splits.assignment import Comparison, Side
 from leakcheck.evidence.timeline import clock_of, times
 from leakcheck.results.chart import Axis, Chart, Series
 
@@ -13,13 +14,17 @@ BINS = 48
 def timeline_chart(data: Dataset, comparison: Comparison, embargo: float | None = None) -> Chart:
     """Each side's rows over time. The overlap is shaded, or else this much before the held-out start."""
     clock, time = clock_of(data), times(data)
-    train, held_out = (time[side.mask & ~np.isnan(time)] for side in (comparison.train, comparison.held_out))
-    span = (min(train.min(), held_out.min()), max(train.max(), held_out.max()))
-    edges = np.linspace(span[0], max(span[1], span[0] + 1), BINS + 1)
+    sides = (comparison.train, comparison.held_out)
+    (first, last), (start, end) = (_extent(time, side) for side in sides)
+    edges = np.linspace(min(first, start), max(last, end, min(first, start) + 1), BINS + 1)
     middles = ((edges[1:] + edges[:-1]) / 2).tolist()
-    counts = (np.histogram(each, edges)[0] for each in (train, held_out))
+    counts = [np.sum([np.histogram(time[rows], edges)[0] for rows in side.in_blocks()], axis=0) for side in sides]
     series = [Series(name, "bars", middles, rows.tolist()) for name, rows in zip(comparison.names, counts, strict=True)]
-    start = float(held_out.min())
-    shaded = (start, float(train.max()), "overlap") if embargo is None else (start - embargo, start, "too close")
+    shaded = (start, last, "overlap") if embargo is None else (start - embargo, start, "too close")
     axis = Axis("+".join(clock.columns), "time" if clock.is_calendar else "number")
     return Chart("Rows over time", axis, Axis("rows"), series, shaded)
+
+
+def _extent(time: Floats, side: Side) -> tuple[float, float]:
+    own = time[side.mask]
+    return float(np.nanmin(own)), float(np.nanmax(own))

@@ -48,10 +48,11 @@ def _overlap(data: Dataset, comparison: Comparison) -> Finding | None:
         first = f"the first {later} row" + (
             f" of {'another' if is_across else 'the same'} {series.spec}" if series else ""
         )
+        longest = float(np.nanmax(lead))
         if ties == len(late):
             predicate = f"has|have the same {'+'.join(clock.columns)} as {first}."
         else:
-            predicate = f"is|are dated at or after {first}, by up to {clock.show_span(float(np.nanmax(lead)))}."
+            predicate = f"is|are dated at or after {first}, by up to {clock.show_span(longest)}."
         return about_rows(
             data,
             comparison,
@@ -62,7 +63,7 @@ def _overlap(data: Dataset, comparison: Comparison) -> Finding | None:
             columns=clock.columns,
             shown=data.columns.named_by("time", "series"),
             charts=[timeline_chart(data, comparison)],
-            telling=matches[[np.nanargmax(lead)]],
+            telling=matches[[np.argmax(lead == longest)]],
             ties=ties,
             across_series=is_across,
         )
