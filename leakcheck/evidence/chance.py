@@ -1,16 +1,18 @@
 """Tells copies from coincidences among the rows that repeat."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import polars as pl
 
-from leakcheck.arrays import Floats, Ints
+from leakcheck.arrays import Floats, Ints, Mask
 from leakcheck.data.dataset import Dataset
 from leakcheck.evidence.features import is_prose
+from leakcheck.evidence.identifiers import identifiers
 from leakcheck.evidence.likelihood import Neighbourhood, cell_hashes
-from leakcheck.evidence.links.keyed import first_rows
+from leakcheck.evidence.links.keyed import entity_nodes, first_rows
 from leakcheck.evidence.links.link import NONE
 from leakcheck.evidence.sample import sample, sample_size
 from leakcheck.evidence.significance import poisson_tail
@@ -18,6 +20,7 @@ from leakcheck.execution.table import ROW
 from leakcheck.randomness import spread_sample
 
 EXCESS, SIGNIFICANCE = 5, 0.005
+OVERALL_SIGNIFICANCE = 0.001  # of all repeats; those that straddle the split get a test of their own
 STRICT_EXCESS, STRICT_SIGNIFICANCE = 10, 1e-4  # for a few rare repeats among many coincidences
 HARDLY_ANY = 3  # repeats by chance, in a table of measurements
 RARE = 0.003  # among coincidences, a row that recurs by chance more often than this proves nothing
@@ -34,8 +37,28 @@ class Repeats:
 
 
 def judge_repeats(data: Dataset, columns: Sequence[str], nodes: Ints) -> Repeats:
-    """Find the rarest stretch of repeated rows that outnumbers chance. If that is most of them, all are copies."""
     sizes = np.bincount(nodes[nodes != NONE], minlength=len(data))
+    found = _beyond_chance(data, columns, nodes, sizes)
+    if len(found.copied) == np.count_nonzero(sizes > 1):
+        return found
+    return Repeats(reduce(np.union1d, _sharing_an_id(data, nodes, sizes), found.copied), found.expected)
+
+
+def _sharing_an_id(data: Dataset, nodes: Ints, sizes: Ints) -> Iterator[Ints]:
+    """The nodes whose rows mostly share an ID too, provided that IDs recur mostly on equal rows."""
+    for each in identifiers(data):
+        if each.restarts or each.key == data.columns.series:
+            continue
+        firsts = entity_nodes(data, each.key)
+        again = np.flatnonzero((firsts != NONE) & (firsts != np.arange(len(firsts), dtype=np.int32)))
+        equal = nodes[again][(nodes[again] == nodes[firsts[again]]) & (nodes[again] != NONE)]
+        if 2 * len(equal) >= len(again):
+            found, counts = np.unique(equal, return_counts=True)
+            yield found[2 * (counts + 1) >= sizes[found]]
+
+
+def _beyond_chance(data: Dataset, columns: Sequence[str], nodes: Ints, sizes: Ints) -> Repeats:
+    """Find the rarest stretch of repeated rows that outnumbers chance. If that is most of them, all are copies."""
     repeated = np.flatnonzero(sizes > 1)
     if not len(repeated) or _are_profiles(data, nodes, sizes):
         return Repeats(repeated[:0], 0.0)
@@ -48,11 +71,26 @@ def judge_repeats(data: Dataset, columns: Sequence[str], nodes: Ints) -> Repeats
         return Repeats(repeated, 0.0)
     ordinary = judge.chances(judge.shuffled(first_rows(nodes))[:BATCH])
     chances = np.concatenate([glance, judge.chances(typical[GLANCE:BATCH])])
-    limit, expected = _limit(chances, len(repeated) / len(chances), ordinary, judge.distinct, EXCESS, SIGNIFICANCE)
+    weight = len(repeated) / len(chances)
+    limit, expected = _limit(chances, weight, ordinary, judge.distinct, EXCESS, OVERALL_SIGNIFICANCE)
     is_mostly_excess = limit >= 0 and ordinary.mean() * judge.distinct <= max(len(repeated) / 2, HARDLY_ANY)
     if is_mostly_excess or 2 * np.count_nonzero(chances <= limit) >= len(chances):
         return Repeats(repeated, expected)
+    if len(repeated) <= BATCH:
+        straddles, share = _straddling(data, nodes, typical)
+        limit, expected = _limit(chances[straddles], 1, ordinary, share * judge.distinct, EXCESS, SIGNIFICANCE)
+        if 2 * np.count_nonzero(chances[straddles] <= limit) > straddles.sum():
+            return Repeats(np.sort(typical[straddles]), expected)
     return _rarest_copies(judge, typical, ordinary)
+
+
+def _straddling(data: Dataset, nodes: Ints, repeated: Ints) -> tuple[Mask, float]:
+    """Which nodes have rows in several splits, as copies made after the split do, and how often coincidences would."""
+    parts = data.assignment.part_of_row
+    rows = np.flatnonzero(np.isin(nodes, repeated))
+    straddles = np.isin(repeated, nodes[rows][parts[rows] != parts[nodes[rows]]])
+    shares = data.assignment.part_sizes / len(data)
+    return straddles, 1 - float(np.sum(shares**2))
 
 
 def _rarest_copies(judge: "_Judge", typical: Ints, ordinary: Floats) -> Repeats:
@@ -72,7 +110,7 @@ def _rarest_copies(judge: "_Judge", typical: Ints, ordinary: Floats) -> Repeats:
 
 
 def _limit(
-    chances: Floats, weight: float, ordinary: Floats, distinct: int, excess: float, significance: float
+    chances: Floats, weight: float, ordinary: Floats, distinct: float, excess: float, significance: float
 ) -> tuple[float, float]:
     """The highest chance up to which repeats are in clear excess, and how many of those chance would give.
 

@@ -14,6 +14,7 @@ LONG_NUMBER, ROUND_NUMBER = 500_000, 100
 FEWEST_ROWS = 20  # fewer whole numbers are easily distinct and close together by accident
 NEAR_STEPS, TELLING_TIES, HINTING_TIES, TIE_SHORTFALL = 8, 8, 1, 10
 WIDE_ALPHABET = 16
+NUMBERED_WORD = r"^\p{L}+\.? #?\d+$"  # as in `Sample 12`
 
 
 def is_named_as_id(name: str) -> bool:
@@ -33,7 +34,8 @@ def is_numbering(values: pl.Series, rows: int) -> bool:
 def is_token(values: pl.Series) -> bool:
     """Whether the values follow a pattern such as `img_0012`, unlike words, sequences or addresses."""
     start = values.head(GLANCE)
-    if start.n_unique() < len(start) / 4 or start.str.contains(r"\s").sum() > (1 - NEARLY_ALL) * len(start):
+    is_phrase = start.str.contains(r"\s") & ~start.str.contains(NUMBERED_WORD)
+    if start.n_unique() < len(start) / 4 or is_phrase.sum() > (1 - NEARLY_ALL) * len(start):
         return False
     return is_named_as_id(values.name) or _is_code(start) or (len(start) >= FEWEST_ROWS and _is_code(_varying(start)))
 

@@ -67,13 +67,18 @@ def possible_ids(data: Dataset, names: Sequence[str]) -> list[str]:
     rows, declared = sample(data), data.columns.named_by(*NEVER_IDS)
     suspects = [name for name in names if name not in declared and may_be_id(rows[name].drop_nulls())]
     others = [name for name in names if name not in suspects]
-    if not suspects or len(others) < FEWEST_OTHERS * len(suspects):
-        return []
-    agreements = [((rows[name].unique_counts().to_numpy() / len(rows)) ** 2).sum() for name in others]
-    if np.prod(agreements) * len(data) ** 2 / 2 > HARDLY_ANY_PAIRS:
+    if not suspects or len(others) < FEWEST_OTHERS * len(suspects) or not _tell_apart(rows[others], len(data)):
         return []
     data.assume(f"Possibly row IDs, and so not compared when looking for copies: {listed(suspects)}.")
     return suspects
+
+
+def _tell_apart(sampled: pl.DataFrame, rows: int) -> bool:
+    """Whether columns tell nearly all of so many rows apart. Of a sample, that takes an estimate."""
+    agreements = [((column.unique_counts().to_numpy() / len(column)) ** 2).sum() for column in sampled]
+    if np.prod(agreements) * rows**2 / 2 <= HARDLY_ANY_PAIRS:
+        return True
+    return len(sampled) == rows and sampled.n_unique() >= NEARLY_ALL * rows
 
 
 def _detect(data: Dataset, name: str) -> Identifier | None:

@@ -6,19 +6,23 @@ such as one-hot or derived ones, count as one. The largest estimate stands, beca
 """
 
 from collections.abc import Collection
+from functools import cached_property
 from itertools import combinations
+from math import comb
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from leakcheck.arrays import Floats, Ints, Mask
+from leakcheck.evidence.blocks import LEAST_HEAPING, heaping, recurring_block
 from leakcheck.randomness import scramble
 
 MOST_PATTERNS = 8
 CAUTION = 0.85  # the further away the neighbours are, the more dependence an estimate misses
 LUCK = 8.0  # for each untied column beyond two
 KEY_COLUMNS, KEY_PAIRS, KEY_SHORTFALL = 10, 30, 10
+MOST_TIED, TELLING_PAIRS = 3, 5
 RAREST_PROSE = 1e-9
 FORGIVEN_COPIES = 2  # a row that recurs more often than this makes its own values common
 
@@ -35,12 +39,15 @@ class Neighbourhood:
         self._scale = total_rows / background.height
         self._is_prose = np.array([name in prose for name in background.columns])
         self._salts = scramble(np.arange(background.width)) | np.uint64(1)
+        self._agreements = np.array([_equal_pairs(column) for column in self._cells]) / max(comb(self._rows, 2), 1)
         self._is_designed = self._designed_columns()
         free = [
             name for name, is_designed in zip(background.columns, self._is_designed, strict=True) if not is_designed
         ]
         distinct = background.unique(free, keep="first", maintain_order=True)
         self._unseen = np.array([_unseen_count(column) for column in distinct])
+        self._distinct_cells = cell_hashes(distinct) * self._salts[:, None]
+        self._are_tied: dict[bytes, bool] = {}
 
     def surprise(self, cells: NDArray[np.uint64]) -> Floats:
         """How rare each row would be if the columns were independent: good enough to rank by."""
@@ -65,16 +72,15 @@ class Neighbourhood:
         estimates = (
             counts[each] * self._odds(differs, differs[:, near[firsts[each]]], shares, is_twin) for each in best
         )
-        return float((max(estimates) * self._scale) ** CAUTION)
+        return max(float((max(estimates) * self._scale) ** CAUTION), self._twins_by_block(differs, is_twin, shares))
 
     def has_key(self) -> bool:
         """Whether two columns, such as a patient and a visit, name the rows, so that none recurs by chance."""
         if self._scale > 1:  # a sample spread over sorted rows would seem to have one
             return False
-        pairs = np.array([_equal_pairs(column) for column in self._cells])
-        finest = np.argsort(pairs, kind="stable")[:KEY_COLUMNS]
+        finest = np.argsort(self._agreements, kind="stable")[:KEY_COLUMNS]
         for one, other in combinations(finest, 2):
-            expected = float(pairs[one]) * pairs[other] / (self._rows * (self._rows - 1) / 2)
+            expected = self._agreements[one] * self._agreements[other] * comb(self._rows, 2)
             together = self._cells[one] * self._salts[one] + self._cells[other]
             if expected >= KEY_PAIRS and KEY_SHORTFALL * _equal_pairs(together) <= expected:
                 return True
@@ -90,9 +96,37 @@ class Neighbourhood:
     def _odds(self, differs: Mask, columns: Mask, shares: Floats, is_twin: Mask) -> float:
         together = np.count_nonzero(~differs[columns].any(axis=0) & ~is_twin)
         share = max(float(np.prod(shares[columns])), (together - 1) / self._rows)
+        if self._move_together(columns):
+            share = max(share, float(shares[columns].min()))
         # Several columns that are not tied together are one of many such sets, and this one had a neighbour by luck.
         untied = np.log(share) / min(np.log(shares[columns].min()), -1e-9)
         return float(share / max(1 - share, 1 / self._rows) / LUCK ** np.clip(untied - 2, 0, 3))
+
+    def _move_together(self, columns: Mask) -> bool:
+        """Whether each column settles the others once the rest is fixed, as a start and an end do for one duration."""
+        if not 2 <= np.count_nonzero(columns) <= MOST_TIED:
+            return False
+        if (pattern := columns.tobytes()) not in self._are_tied:
+            rest = self._distinct_cells[~columns].sum(axis=0)
+            expected = self._agreements[columns] * _equal_pairs(rest)
+            self._are_tied[pattern] = all(
+                pairs >= TELLING_PAIRS and KEY_SHORTFALL * _equal_pairs(rest + column) <= pairs
+                for column, pairs in zip(self._distinct_cells[columns], expected, strict=True)
+            )
+        return self._are_tied[pattern]
+
+    @cached_property
+    def _block(self) -> tuple[Mask, float]:
+        return recurring_block(self._distinct_cells)
+
+    def _twins_by_block(self, differs: Mask, is_twin: Mask, shares: Floats) -> float:
+        if shares.min() * self._rows < LEAST_HEAPING:  # a fine measurement is in no block, and no other row has it
+            return 0.0
+        columns, recurrence = self._block
+        if not recurrence:
+            return 0.0
+        alike_otherwise = np.count_nonzero(~differs[~columns].any(axis=0) & ~is_twin) * self._scale
+        return float(alike_otherwise * min(recurrence / self._rows, shares[columns].min()))
 
     def _designed_columns(self) -> Mask:
         """Columns that were varied on purpose, as when a recipe is tested at several ages.
@@ -106,8 +140,7 @@ class Neighbourhood:
         is_designed = np.zeros(len(salted), bool)
         for position, column in enumerate(salted if len(salted) > 1 else ()):
             if near := _equal_pairs(whole - column) - equal:
-                agreement = _equal_pairs(column) / (self._rows * (self._rows - 1) / 2)
-                expected = (near + equal) * agreement
+                expected = (near + equal) * self._agreements[position]
                 is_designed[position] = equal < expected / 2 and expected - equal > 4 * np.sqrt(expected)
         return is_designed if is_designed.sum() == 1 else np.zeros_like(is_designed)
 
@@ -127,6 +160,5 @@ def _unseen_count(column: pl.Series) -> float:
         return 1.0
     # The smallest gap shows the measurement's resolution, and the usual gap how many such steps go unused.
     by_resolution = gaps.min() / np.median(gaps)
-    # Long decimals can heap too, as a wage divided by hours does. Good and Turing's estimate shows that.
-    by_heaping = 2 * int(np.sum(counts == 2)) / max(int(np.sum(counts == 1)), 1)
-    return float(np.clip(max(by_resolution, by_heaping), 1e-12, 1))
+    # Long decimals can heap too, as a wage divided by hours does.
+    return float(np.clip(max(by_resolution, heaping(counts)), 1e-12, 1))

@@ -35,7 +35,24 @@ def heaped_wages(seed):
     )
 
 
+def customers(seed):
+    """Thirty columns describe the district, and many districts have a single customer."""
+    random = np.random.default_rng(seed)
+    districts = pd.DataFrame(random.integers(0, 8, (1_500, 30))).add_prefix("district")
+    policies = pd.DataFrame(random.random((2_000, 8)) < 0.15).astype(int).add_prefix("policy")
+    return districts.sample(2_000, replace=True, random_state=seed, ignore_index=True).join(policies)
+
+
+def stays(seed):
+    """A quarter of the residents stay for the whole study, so that their entry settles their exit."""
+    random = np.random.default_rng(seed)
+    entry, months = random.integers(750, 1_100, 500), random.integers(1, 180, 500).clip(max=137)
+    return pd.DataFrame({"entry": entry, "exit": entry + months, "months": months})
+
+
 COARSE = {
+    "customers by district": customers,
+    "stays": stays,
     "short survey": lambda seed: survey(500, 4, seed),
     "long survey": lambda seed: survey(3_000, 12, seed),
     "one-hot survey": lambda seed: pd.get_dummies(survey(2_000, 6, seed).astype(str), dtype=int),
@@ -66,6 +83,31 @@ def test_one_copied_row_of_fine_values_stands_out_among_coincidences():
     table = pd.concat([table, table[:1]])
     finding = equal(table, last(400, table))
     assert (finding.severity, list(finding.matches.rows)) == ("error", [2_000])
+
+
+@pytest.mark.parametrize("make", [customers, stays])
+def test_oversampling_is_found_where_columns_move_together(make):
+    table = pd.concat([make(0), make(0).sample(frac=3, replace=True, random_state=0)[:2_500]])
+    assert equal(table).severity == "error"
+
+
+def test_equal_rows_that_share_an_id_are_copies_however_coarse_the_table():
+    table = survey(600, 7).assign(id=range(600))
+    lone = table[~table.drop(columns="id").duplicated(keep=False)]
+    table = pd.concat([table, lone[lone.index < 400][:3]])
+    finding = equal(table, last(120, table))
+    assert (finding.severity, list(finding.matches.rows)) == ("error", [600, 601, 602])
+    assert equal(table.assign(id=range(603)), last(120, table)).severity == "note"
+
+
+def test_a_few_repeats_say_more_when_all_straddle_the_split():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.integers(0, 30, (400, 3))).add_prefix("x").assign(side=random.integers(0, 9, 400))
+    table = table.drop_duplicates()
+    before, after = pd.concat([table[:2], table, table[2:3]]), pd.concat([table, table[:3]])
+    assert equal(before, last(40, before)).severity == "note"
+    finding = equal(after, last(40, after))
+    assert (finding.severity, finding.rows) == ("error", 3)
 
 
 def test_a_visit_that_recurs_in_a_coarse_panel_is_a_copy():

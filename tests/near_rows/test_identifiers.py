@@ -31,6 +31,16 @@ def test_a_fresh_id_hides_no_copy(fresh_ids, rows):
     assert (finding.severity, finding.rows) == ("error", 3)
 
 
+@pytest.mark.parametrize("fresh_ids", FRESH_IDS)
+def test_a_fresh_id_hides_no_copy_where_measurements_are_mostly_zero(fresh_ids):
+    table = measurements(ROWS, 4).drop(columns="kind")
+    table = table.mask(np.random.default_rng(0).random(table.shape) < 0.4, 0)
+    table = pd.concat([table, table[(table != 0).all(axis=1)][:3]])
+    table["reference"] = fresh_ids(len(table), np.random.default_rng(0))
+    finding = audited("duplicate-rows", table, last(ROWS // 5, table))
+    assert finding.severity == "error" and {ROWS, ROWS + 1, ROWS + 2} <= set(finding.matches.rows)
+
+
 def test_an_evenly_spread_feature_is_compared_where_the_others_are_coarse():
     table = survey(200, 4).assign(income=np.random.default_rng(0).choice(100_000, 200, replace=False))
     assert audited("duplicate-rows", table) is None

@@ -30,8 +30,12 @@ def duplicate_rows(data: Dataset) -> Iterator[Finding]:
     it. Repeats are copies, and an error, where they are at least five times as many as chance gives and significantly
     so. If that holds for most repeats, or chance gives hardly any, all count. Among many coincidences, the rarest rows
     count if they recur ten times as often as chance has them, and `details.coincidences` has the rest. Otherwise the
-    finding is a note. A column that is varied on purpose, as when a recipe is tested at several ages, does not make
-    the table coarse. Where two columns name the rows, as a patient and a visit do, every repeat is a copy.
+    finding is a note. A few repeats that straddle the split are also weighed against the coincidences that would.
+
+    Columns that recur as a block, such as those of a district, count as one, and so do a start and an end of the same
+    duration. A column that is varied on purpose, as when a recipe is tested at several ages, does not make the table
+    coarse. Where two columns name the rows, as a patient and a visit do, every repeat is a copy. So are equal rows that
+    share an ID.
     """
     for comparison in data.comparisons:
         equal = equal_rows(data).crossing(comparison)
