@@ -31,9 +31,18 @@ def binomial_tail(count: float, trials: float, chance: float) -> float:
         return 1.0
     if chance <= 0:
         return 0.0
-    ways = math.lgamma(trials + 1) - math.lgamma(count + 1) - math.lgamma(trials - count + 1)
-    exactly = math.exp(ways + count * math.log(chance) + (trials - count) * math.log1p(-chance))
+    exactly = math.exp(_log_ways(trials, count) + count * math.log(chance) + (trials - count) * math.log1p(-chance))
     return min(exactly / (1 - (trials - count) * chance / ((count + 1) * (1 - chance))), 1.0)
+
+
+def hypergeometric_tail(count: float, draws: float, marked: float, population: float) -> float:
+    """A close upper bound on the chance of drawing `count` or more marked items, without replacement."""
+    if count * population <= draws * marked:
+        return 1.0
+    unmarked, others = population - marked, draws - count
+    exactly = math.exp(_log_ways(marked, count) + _log_ways(unmarked, others) - _log_ways(population, draws))
+    next_ratio = (marked - count) * others / ((count + 1) * (unmarked - others + 1))
+    return min(exactly / (1 - next_ratio), 1.0)
 
 
 def variance_ratio_tail(ratio: float, upper_freedom: float, lower_freedom: float) -> float:
@@ -41,3 +50,7 @@ def variance_ratio_tail(ratio: float, upper_freedom: float, lower_freedom: float
     upper, lower, root = 2 / (9 * upper_freedom), 2 / (9 * lower_freedom), max(ratio, 0) ** (1 / 3)
     z = ((1 - lower) * root - (1 - upper)) / math.sqrt(upper + lower * root**2)
     return math.erfc(z / math.sqrt(2)) / 2
+
+
+def _log_ways(items: float, chosen: float) -> float:
+    return math.lgamma(items + 1) - math.lgamma(chosen + 1) - math.lgamma(items - chosen + 1)

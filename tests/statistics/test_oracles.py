@@ -119,3 +119,12 @@ def test_no_table_crashes_a_rule_or_gives_an_error_by_chance(seed, rows, feature
     for data in (table, table.with_columns(copy="y")):
         findings = found("shift,target,undeclared-group", data, target="y")
         assert {each.columns for each in findings if each.severity == "error"} <= {("copy",)}
+
+
+@pytest.mark.parametrize(
+    ("count", "draws", "marked", "population"),
+    [(13, 13, 80, 160), (320, 320, 1_568, 1_600), (38, 40, 100, 500), (3, 3, 3, 50), (90, 100, 700, 1_000)],
+)
+def test_the_hypergeometric_tail_is_a_close_upper_bound(count, draws, marked, population):
+    exact = stats.hypergeom.sf(count - 1, population, marked, draws)
+    assert 0.999 < significance.hypergeometric_tail(count, draws, marked, population) / exact < 1.5

@@ -52,6 +52,8 @@ def test_honest_features_are_quiet(target):
         ("binary", pl.when((Y == 1) | (X1 < 0.8)).then(X2), "warning", "blank"),
         ("classes", pl.when((Y.abs() > 1) & (X1 > 0)).then(X2), "warning", "filled"),
         ("number", pl.when((Y > 0.5) & (X1 > 0)).then(X2), "warning", "filled"),
+        ("binary", pl.when(X1 > 1.3).then(1 - Y).otherwise(Y), "warning", "agrees"),
+        ("classes", pl.format("k{}", pl.when(X1 > 0.9).then(Y.reverse()).otherwise(Y)), "warning", "agrees"),
         ("classes", Y % 2, "warning", "derived"),
         ("number", Y > 0, "warning", "derived"),
     ],
@@ -69,6 +71,41 @@ def test_the_chart_of_a_recoding_shows_one_class_for_each_value():
     (finding,) = found(with_proxy("binary", pl.format("k{}", Y)))
     shares = {each.name: dict(zip(each.x, each.y, strict=True)) for each in finding.charts[0].series}
     assert shares == {"0": {"k0": 1, "k1": 0}, "1": {"k0": 0, "k1": 1}}
+
+
+def test_a_binary_feature_is_quiet_if_it_agrees_loosely_or_as_many_others_do():
+    assert not found(with_proxy("binary", pl.when(X1 > 0.8).then(1 - Y).otherwise(Y)))
+    flips = np.random.default_rng(1).random((5, 1_000)) < 0.1
+    votes = {f"vote{number}": (Y + pl.Series(each).cast(int)) % 2 for number, each in enumerate(flips)}
+    assert not found(with_proxy("binary", X1).with_columns(**votes))
+
+
+def test_a_dozen_filled_cells_suffice_among_columns_without_blanks():
+    table = noise(200, 30).with_columns(y=NOISE[:200])
+    is_filled = Y.gt(Y.median()) & (pl.int_range(pl.len()) % 6 == 0)
+    assert told(at_random(table.with_columns(p=pl.when(is_filled).then(X1)))) == [("warning", "filled", "p")]
+
+
+def test_blanks_count_by_the_row_only_where_they_are_scattered_over_the_groups():
+    table = entities(count=30).with_columns(y=pl.col("who") % 5 > 0)
+    scattered = pl.Series(np.random.default_rng(0).random(len(table)) < 0.4)
+    by_row, by_group = (
+        at_random(table.with_columns(p=pl.when(Y & is_filled).then(1.5)))
+        for is_filled in (scattered, pl.col("who") < 14)
+    )
+    assert told(by_row, group="who") == [("warning", "filled", "p")]
+    assert not found(by_group, group="who")
+
+
+def test_blanks_at_random_are_quiet():
+    shares = np.geomspace(0.01, 0.9, 60)
+    table = noise(300, 60)
+    table = table.with_columns(
+        pl.when(pl.Series(np.random.default_rng(number).random(300) < share)).then(f"x{number}")
+        for number, share in enumerate(shares)
+    )
+    for target in (NOISE[:300], NOISE[:300] > 1, NOISE[:300].round()):
+        assert not found(at_random(table.with_columns(y=target)))
 
 
 def test_a_sum_of_two_is_an_error():

@@ -1,4 +1,4 @@
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
 
@@ -8,7 +8,7 @@ from leakcheck.data.dataset import Dataset
 from leakcheck.data.schema import Kind
 from leakcheck.evidence.features import features_of_kind, target_of
 from leakcheck.evidence.formulas import is_formula
-from leakcheck.evidence.giveaways import coarsening_p_value, implication
+from leakcheck.evidence.giveaways import agreement, coarsening_p_value, implication
 from leakcheck.evidence.identifiers import identifiers
 from leakcheck.evidence.prediction import Skill, best_skills
 from leakcheck.evidence.problem import problem_of
@@ -27,7 +27,7 @@ EXACT_CORRELATION = 1 - 1e-9
 
 @rule("target")
 def target_proxy(
-    data: Dataset, *, min_score: float = 0.85, min_lead: float = 3.0, alpha: float = 0.001
+    data: Dataset, *, min_score: float = 0.85, min_lead: float = 3.0, min_kappa: float = 0.75, alpha: float = 0.001
 ) -> Iterator[Finding]:
     """A feature, its missingness, or a sum of two, that gives the target away.
 
@@ -48,13 +48,15 @@ def target_proxy(
 
     It is an error if a column determines the target, or if the target is a weighted sum of two. It is a warning if a
     column determines it but is mostly blank; if it only shares the target's order, as two rising series do; if being
-    filled or blank all but settles the outcome; if it is the target in bands, or with classes merged; or if its score
-    reaches `min-score` and the other columns leave `min-lead` times as much error. Each must be significant at `alpha`
-    for all columns together. `verify` also tries sets of two and three columns: their values together, and their sums,
-    differences, products and ratios.
+    filled or blank all but settles the outcome; if it is the target in bands, or with classes merged; if its score
+    reaches `min-score` and the other columns leave `min-lead` times as much error; or if it has a value for each class
+    and agrees with the target by a Cohen's kappa of `min-kappa`, as at most three columns do. Each must be significant
+    at `alpha` for all columns together. `verify` also tries sets of two and three columns: their values together, and
+    their sums, differences, products and ratios.
 
     An honest but strong feature can get the warning too. A column that is recorded too late but predicts only
-    moderately cannot be told from an honest one.
+    moderately cannot be told from an honest one. Nor can one that is filled in a handful of rows only, or in some rows
+    of a class that nearly all rows have.
     """
     problem, names = problem_of(data), set(features_of_kind(data, Kind.NUMBER, Kind.TEXT, Kind.DATE))
     columns = [values for values in fitting_sample(data) if values.name in names]
@@ -65,20 +67,13 @@ def target_proxy(
         _determining(data, skills, each_alpha),
         _passing_for_ids(data),
         _sums(data, told),
-        _hints(data, columns, each_alpha),
+        _hints(data, columns, alpha),
+        _strong(data, skills, told, min_score, min_lead, each_alpha),
+        _agreeing(data, skills.keys(), min_kappa, each_alpha),
     ):
         if told.isdisjoint(finding.columns):
             told.update(finding.columns)
             yield finding
-    others = {name: skill for name, skill in skills.items() if name not in told}
-    for name, rest in _far_ahead(others, min_score, min_lead):
-        if (skill := skills[name]).p_value < each_alpha:
-            message = (
-                f"{name} alone removes {percent(skill.score)} of the error in {target_of(data)}{_where(skill)}; "
-                f"the other features, {percent(rest)} at best."
-            )
-            yield proxy_finding(data, [name], Severity.WARNING, message, "strong", score=skill.score, next_best=rest)
-            told.add(name)
     yield from proxy_sets(data, told, min_score, min_lead, alpha)
 
 
@@ -120,9 +115,10 @@ def _sums(data: Dataset, told: set[str]) -> Iterator[Finding]:
 def _hints(data: Dataset, columns: Sequence[pl.Series], alpha: float) -> Iterator[Finding]:
     """Columns that give part of the target away."""
     target, problem = target_of(data), problem_of(data)
+    gappy = sum(0 < values.null_count() < len(values) for values in columns)
     for values in columns:
         warning = partial(proxy_finding, data, [values.name], Severity.WARNING)
-        if (found := implication(problem, values)) and found.p_value < alpha:
+        if (found := implication(problem, values)) and found.p_value * gappy < alpha:
             outcome = (
                 f"have {'one value' if found.outcomes == 1 else f'one of {found.outcomes:,} values'} of {target}"
                 if problem.classes
@@ -133,9 +129,35 @@ def _hints(data: Dataset, columns: Sequence[pl.Series], alpha: float) -> Iterato
                 f"{percent(found.purity)} {outcome}, against {percent(found.usual)} of all rows."
             )
             yield warning(message, found.state, found.examples, purity=found.purity)
-        elif coarsening_p_value(problem, values) < alpha:
+        elif coarsening_p_value(problem, values) * len(columns) < alpha:
             how = "with some classes merged" if problem.classes else "cut into bands"
             yield warning(f"{values.name} follows from {target}: it is {target} {how}.", "derived")
+
+
+def _strong(
+    data: Dataset, skills: Mapping[str, Skill], told: set[str], min_score: float, min_lead: float, alpha: float
+) -> Iterator[Finding]:
+    others = {name: skill for name, skill in skills.items() if name not in told}
+    for name, rest in _far_ahead(others, min_score, min_lead):
+        if (skill := skills[name]).p_value < alpha:
+            message = (
+                f"{name} alone removes {percent(skill.score)} of the error in {target_of(data)}{_where(skill)}; "
+                f"the other features, {percent(rest)} at best."
+            )
+            yield proxy_finding(data, [name], Severity.WARNING, message, "strong", score=skill.score, next_best=rest)
+
+
+def _agreeing(data: Dataset, names: Iterable[str], min_kappa: float, alpha: float) -> Iterator[Finding]:
+    """Columns that read like a second, faulty record of the target. Many of them only make an easy task."""
+    agreements = {name: agreement(problem_of(data), fitting_sample(data)[name]) for name in sorted(names)}
+    close = {name: each for name, each in agreements.items() if each and each.kappa >= min_kappa}
+    for name, each in close.items() if len(close) <= MOST_SUSPECTS else ():
+        if each.p_value < alpha:
+            message = (
+                f"{name} has a value for each class of {target_of(data)}, and agrees with it in "
+                f"{percent(each.share)} of rows, against {percent(each.by_chance)} by chance."
+            )
+            yield proxy_finding(data, [name], Severity.WARNING, message, "agrees", kappa=each.kappa)
 
 
 def _where(skill: Skill) -> str:
