@@ -1,11 +1,12 @@
 """How often the two rules about copied rows are right, on real tables with and without planted copies.
 
 usage: python -m benchmarks.copy_rates [TABLES [PART ...]]     parts: untouched, disguised, fresh-id
+       python -m benchmarks.copy_rates [TABLES] --deepchecks PYTHON
 """
 
+import argparse
 import base64
 import string
-import sys
 import uuid
 from collections import defaultdict
 
@@ -13,8 +14,9 @@ import numpy as np
 import pandas as pd
 
 import leakcheck
-from benchmarks.disguises import DISGUISES, with_copies
+from benchmarks.disguises import DISGUISES, jittered, with_copies
 from benchmarks.real_tables import measured_columns, random_split, real_tables
+from benchmarks.trials import Trial, print_rates
 
 EXACT, NEAR = "duplicate-rows", "near-duplicate-rows"
 MOST_ROWS, MEASURED, COPIED_ROWS, MANY_TIMES = 2_000, 4, 3, 8
@@ -69,13 +71,18 @@ def disguised(table, turn):
             yield "all disguises: missed", is_found
 
 
+def copied_into_test(table, turn, has_fresh_id=True):
+    train, test = random_split(table).values()
+    rows = pd.concat([train, test, train.sample(COPIED_ROWS, random_state=turn)], ignore_index=True)
+    if has_fresh_id:
+        rows["reference"] = FRESH_IDS[turn % len(FRESH_IDS)](len(rows), np.random.default_rng(turn))
+    return {"train": rows[: len(train)], "test": rows[len(train) :]}
+
+
 def fresh_id(table, turn):
     if len(measured_columns(table)) < MEASURED:
         return
-    train, test = random_split(table).values()
-    rows = pd.concat([train, test, train.sample(COPIED_ROWS, random_state=turn)], ignore_index=True)
-    rows["reference"] = FRESH_IDS[turn % len(FRESH_IDS)](len(rows), np.random.default_rng(turn))
-    is_found = errors({"train": rows[: len(train)], "test": rows[len(train) :]}).get(EXACT, 0) >= COPIED_ROWS
+    is_found = errors(copied_into_test(table, turn)).get(EXACT, 0) >= COPIED_ROWS
     yield "fresh ID, four columns of over 20 values: missed", is_found
     if sum(table[name].nunique() > len(table) / 10 for name in measured_columns(table)) >= MEASURED:
         yield "fresh ID, four columns with a value for every ten rows: missed", is_found
@@ -84,9 +91,27 @@ def fresh_id(table, turn):
 PARTS = {"untouched": untouched, "disguised": disguised, "fresh-id": fresh_id}
 
 
-def main(count=None, *parts):
+def peer_trials(count):
+    """Copies are planted only in tables without equal rows, so that an alarm is about them."""
+    for turn, (name, table) in enumerate(real_tables(count, most_rows=MOST_ROWS)):
+        if len(measured_columns(table)) <= 1:
+            yield Trial("untouched, at most one measured column", name, random_split(table))
+        elif len(measured_columns(table)) >= MEASURED and not table.duplicated().any():
+            yield Trial("three copies", name, copied_into_test(table, turn, has_fresh_id=False))
+            yield Trial("three copies under a fresh ID", name, copied_into_test(table, turn))
+            for kind, disguise in (("copied", lambda table, copies, random: copies), ("copied with jitter", jittered)):
+                yield Trial(f"a tenth of the rows {kind}", name, random_split(with_copies(table, disguise)))
+
+
+def compare(count, peer):
+    for check, title in (("copies", "fails its default condition"), ("any copy", "counts any equal row")):
+        print(f"\nleakcheck gives an error; deepchecks' TrainTestSamplesMix {title}")
+        print_rates(peer_trials(count), lambda trial: bool(errors(trial.splits)), check, peer)
+
+
+def measure_rates(count, parts):
     tried, wrong = defaultdict(int), defaultdict(list)
-    for turn, (name, table) in enumerate(real_tables(count and int(count), most_rows=MOST_ROWS)):
+    for turn, (name, table) in enumerate(real_tables(count, most_rows=MOST_ROWS)):
         for part in parts or PARTS:
             for measure, is_right in PARTS[part](table, turn):
                 tried[measure] += 1
@@ -97,4 +122,12 @@ def main(count=None, *parts):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("tables", type=int, nargs="?")
+    parser.add_argument("parts", nargs="*")
+    parser.add_argument("--deepchecks", metavar="PYTHON", help="an interpreter that has deepchecks and pyarrow")
+    given = parser.parse_args()
+    if given.deepchecks:
+        compare(given.tables, given.deepchecks)
+    else:
+        measure_rates(given.tables, given.parts)

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import warnings
+from functools import partial
 
 os.environ.update(DISABLE_DEEPCHECKS_ANONYMOUS_TELEMETRY="true", DISABLE_LATEST_VERSION_CHECK="true")
 warnings.simplefilter("ignore")
@@ -11,7 +12,7 @@ warnings.simplefilter("ignore")
 import pandas as pd  # noqa: E402
 from deepchecks.tabular import Dataset, checks  # noqa: E402
 
-DRIFT_LIMIT, LABEL_DRIFT_LIMIT, PREDICTIVE_LIMIT = 0.2, 0.15, 0.8
+DRIFT_LIMIT, LABEL_DRIFT_LIMIT, PREDICTIVE_LIMIT, MIX_LIMIT = 0.2, 0.15, 0.8, 0.05
 LABEL_TYPES = {"classification": "multiclass", "regression": "regression"}
 
 
@@ -27,7 +28,12 @@ def predictive(train, _test):
     return [name for name, score in scores.items() if score >= PREDICTIVE_LIMIT]
 
 
-CHECKS = {"shift": drifted, "proxy": predictive}
+def mixed(train, test, limit=MIX_LIMIT):
+    share = checks.TrainTestSamplesMix().run(train, test, with_display=False).value["ratio"]
+    return train.features if share > limit else []
+
+
+CHECKS = {"shift": drifted, "proxy": predictive, "copies": mixed, "any copy": partial(mixed, limit=0)}
 
 
 def failing_columns(check, stem, target, task):
