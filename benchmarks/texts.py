@@ -15,6 +15,7 @@ from benchmarks.timing import LEAKCHECK, PEERS, in_turn
 
 VOCABULARY = 50_000
 COPIED = 0.02
+BATCH = 100_000
 
 
 def prose(count: int, seed: int = 0) -> list[str]:
@@ -36,8 +37,8 @@ def edited(text: str, random: np.random.Generator, edits: int) -> str:
     return " ".join(words)
 
 
-def ordinary(count: int, random: np.random.Generator) -> list[str]:
-    texts = prose(count)
+def ordinary(count: int, random: np.random.Generator, seed: int = 0) -> list[str]:
+    texts = prose(count, seed)
     for copy, source in random.integers(0, count, (int(COPIED * count), 2)):
         texts[copy] = edited(texts[source], random, random.integers(4))
     return texts
@@ -62,8 +63,20 @@ def _passage(words: int, seed: int = 1) -> str:
 
 
 def write(path: Path, make: Callable[[int, np.random.Generator], list[str]], count: int) -> None:
-    splits = np.where(np.arange(count) % 5 == 4, "test", "train")
-    pl.DataFrame({"text": make(count, np.random.default_rng(1)), "split": splits}).write_csv(path)
+    _with_split(make(count, np.random.default_rng(1))).write_csv(path)
+
+
+def write_many(path: Path, count: int) -> None:
+    """Ordinary texts, more than fit in memory."""
+    with path.open("wb") as file:
+        for first in range(0, count, BATCH):
+            _with_split(ordinary(min(BATCH, count - first), np.random.default_rng(first), first)).write_csv(
+                file, include_header=not first
+            )
+
+
+def _with_split(texts: list[str]) -> pl.DataFrame:
+    return pl.DataFrame({"text": texts, "split": np.where(np.arange(len(texts)) % 5 == 4, "test", "train")})
 
 
 def main(count: int = 200_000) -> None:

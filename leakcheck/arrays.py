@@ -1,6 +1,7 @@
 """Names for the NumPy arrays that pass between layers, and the plainest operations on them."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -49,16 +50,16 @@ def lowest(values: Ints | Floats, count: int) -> Ints:
 
 
 def stable_order(keys: NDArray[np.uint64]) -> Ints:
-    """As a stable `np.argsort`, several times as fast: each half of a key is sorted with a position beside it."""
-    low, high = keys.astype("<u8", copy=False).view("<u4").reshape(-1, 2).T
-    packed = np.empty(len(keys), "<u8")
-    positions, digits = packed.view("<u4").reshape(-1, 2).T
-    order = np.arange(len(keys), dtype=np.int32)
-    for half in (low, high):
-        for block in blocks(len(keys)):
-            positions[block], digits[block] = np.arange(block.start, block.stop), half.take(order[block])
-        packed.sort()
-        for block in blocks(len(keys)):
-            digits[block] = order.take(positions[block])
-        order[:] = digits
+    """As a stable `np.argsort`, several times as fast: a key's last bits give way to its position, but for ties."""
+    spare = np.uint64(2 ** len(keys).bit_length() - 1)
+    packed, order = keys & ~spare, np.empty(len(keys), np.int32)
+    for block in blocks(len(keys)):
+        packed[block] |= np.arange(block.start, block.stop, dtype=np.uint64)
+    packed.sort()
+    for start, end in pairwise([*np.searchsorted(packed, packed[::BLOCK] & ~spare), len(keys)]):
+        part, own = packed[start:end], order[start:end]
+        own[:] = part & spare
+        is_as_next = (part[1:] ^ part[:-1]) <= spare
+        tied = np.flatnonzero(np.append(is_as_next, False) | np.append(False, is_as_next))
+        own[tied] = own[tied][np.argsort(keys[own[tied]], kind="stable")]
     return order

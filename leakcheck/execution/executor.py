@@ -26,11 +26,12 @@ class Chunk:
 
 @dataclass(frozen=True)
 class Task:
-    """One kept chunk, the columns to read from it, and what to do with them."""
+    """One kept chunk, the columns to read from it, and what to do with them. Many tasks share one function."""
 
     chunk: Chunk
     columns: Sequence[str]
-    function: Callable[[pl.DataFrame], Any]
+    function: Callable[[pl.DataFrame, Any], Any]
+    argument: Any
 
 
 class Executor(ABC):

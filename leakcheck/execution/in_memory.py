@@ -13,7 +13,9 @@ from leakcheck.execution.threads import in_threads
 class InMemory(Local):
     def run(self, tasks: Iterable[Task]) -> Iterator[Any]:
         return in_threads(
-            lambda task: task.function(task.chunk.handle[list(task.columns)]), tasks, pl.thread_pool_size()
+            lambda task: task.function(task.chunk.handle[list(task.columns)], task.argument),
+            tasks,
+            pl.thread_pool_size(),
         )
 
     def exchange(self, tasks: Sequence[Task], resolve: Callable[[pl.DataFrame], Result]) -> Iterator[Result]:

@@ -4,6 +4,8 @@ Every chunk and bucket is the result of a task, so the scheduler can compute aga
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 import polars as pl
@@ -47,11 +49,11 @@ class OnDask(Executor):
         return chunks, summaries
 
     def run(self, tasks: Iterable[Task]) -> Iterator[Any]:
-        return self._cluster.results(map(self._start, tasks))
+        return self._cluster.results(self._started(tasks))
 
     def exchange(self, tasks: Sequence[Task], resolve: Callable[[pl.DataFrame], Result]) -> Iterator[Result]:
         submit = self._cluster.submit
-        keyed = list(map(self._start, tasks))
+        keyed = list(self._started(tasks))
         key_bytes = sum(self._cluster.results(submit(_size, each) for each in keyed))
         buckets = bucket_count(key_bytes, CHUNKS_IN_BUCKET * self.chunk_bytes)
         # Neighbouring chunks are dealt together, or there would be a task for every chunk in every bucket.
@@ -63,8 +65,11 @@ class OnDask(Executor):
     def clear(self) -> None:
         """Workers forget a chunk when the table lets go of its future."""
 
-    def _start(self, task: Task) -> Future:
-        return self._cluster.submit(_apply, task.function, task.chunk.handle, tuple(task.columns))
+    def _started(self, tasks: Iterable[Task]) -> Iterator[Future]:
+        for function, alike in groupby(tasks, attrgetter("function")):
+            sent = self._cluster.submit(_same, function)  # once, since it may hold a large index
+            for task in alike:
+                yield self._cluster.submit(_apply, sent, task.chunk.handle, tuple(task.columns), task.argument)
 
 
 def _same(shared: Shared) -> Shared:
@@ -87,8 +92,8 @@ def _numbered(reading: tuple[list[pl.DataFrame], Any], number: int, first_row: i
     return reading[0][number].with_row_index(ROW, first_row)
 
 
-def _apply(function: Callable[[pl.DataFrame], Result], chunk: pl.DataFrame, columns: Sequence[str]) -> Result:
-    return function(chunk[list(columns)])
+def _apply(function: Callable[..., Result], chunk: pl.DataFrame, columns: Sequence[str], argument: Any) -> Result:
+    return function(chunk[list(columns)], argument)
 
 
 def _size(keyed: pl.DataFrame) -> int:

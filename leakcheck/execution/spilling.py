@@ -11,7 +11,7 @@ import polars as pl
 from leakcheck.execution.buckets import bucket_count, dealt
 from leakcheck.execution.executor import Result, Task
 from leakcheck.execution.local import Local
-from leakcheck.execution.threads import in_threads
+from leakcheck.execution.threads import ahead, in_threads
 
 THREADS = 2  # each holds a chunk, so more would outgrow the budget
 
@@ -23,22 +23,18 @@ class Spilling(Local):
         self._numbers = itertools.count()
 
     def run(self, tasks: Iterable[Task]) -> Iterator[Any]:
-        return in_threads(
-            lambda task: task.function(pl.read_ipc(task.chunk.handle, columns=list(task.columns))), tasks, THREADS
-        )
+        return in_threads(_perform, tasks, THREADS)
 
     def exchange(self, tasks: Sequence[Task], resolve: Callable[[pl.DataFrame], Result]) -> Iterator[Result]:
-        buckets: list[_Bucket] = []
-        for keyed in self.run(tasks):
-            if not buckets:
-                empty = keyed.clear()
-                count = bucket_count(int(keyed.estimated_size()) * len(tasks), self.chunk_bytes)
-                buckets = [_Bucket(self._new_path()) for _ in range(count)]
-            for bucket, piece in zip(buckets, dealt(keyed, len(buckets)), strict=True):
+        results = self.run(tasks)
+        first = next(results)
+        count = bucket_count(int(first.estimated_size()) * len(tasks), self.chunk_bytes)
+        buckets = [_Bucket(self._new_path()) for _ in range(count)]
+        for keyed in ahead(_gathered(itertools.chain([first], results), self.chunk_bytes)):
+            for bucket, piece in zip(buckets, dealt(keyed, count), strict=True):
                 if len(piece):
                     bucket.append(piece)
-        for bucket in buckets:
-            yield resolve(pl.concat([empty, *bucket.drain()]))
+        return in_threads(lambda bucket: resolve(pl.concat([first.clear(), *bucket.drain()])), buckets, THREADS)
 
     def clear(self) -> None:
         if self._folder:
@@ -51,8 +47,29 @@ class Spilling(Local):
         return path
 
     def _new_path(self) -> Path:
-        self._folder = self._folder or TemporaryDirectory(prefix="leakcheck-")
+        self._folder = self._folder or TemporaryDirectory(prefix="leakcheck-", ignore_cleanup_errors=True)
         return Path(self._folder.name, f"{next(self._numbers)}.arrow")
+
+
+def _perform(task: Task) -> Any:
+    """The chunk is mapped, so only the pages that the task touches are read."""
+    import pyarrow
+
+    with pyarrow.memory_map(str(task.chunk.handle)) as file:
+        columns = pyarrow.ipc.open_file(file).read_all().select(list(task.columns))
+    return task.function(pl.DataFrame(pl.from_arrow(columns, rechunk=False)), task.argument)
+
+
+def _gathered(frames: Iterable[pl.DataFrame], size: int) -> Iterator[pl.DataFrame]:
+    """Joined up to about this many bytes, or there would be a write for every chunk in every bucket."""
+    waiting, held = [], 0
+    for frame in frames:
+        waiting.append(frame)
+        if (held := held + int(frame.estimated_size())) >= size:
+            yield pl.concat(waiting)
+            waiting, held = [], 0
+    if waiting:
+        yield pl.concat(waiting)
 
 
 class _Bucket:

@@ -52,7 +52,7 @@ class Table:
         order = np.argsort(rows, kind="stable")
         by_chunk = np.split(rows[order], np.searchsorted(rows[order], [chunk.start for chunk in self.chunks[1:]]))
         tasks = [
-            Task(chunk, names, partial(_take, wanted - chunk.start))
+            Task(chunk, names, _take, wanted - chunk.start)
             for chunk, wanted in zip(self.chunks, by_chunk, strict=True)
             if len(wanted) or chunk is self.chunks[0]
         ]
@@ -77,13 +77,9 @@ class Table:
         return self.array(columns, lambda chunk: _value_of(value.cast(pl.Float64), chunk).to_numpy())
 
     def _tasks(self, columns: Iterable[str], function: Callable[[pl.DataFrame], Any], aligned: Aligned) -> list[Task]:
-        names = _with_row(columns)
+        names, joined = _with_row(columns), partial(_beside, function)
         return [
-            Task(
-                chunk,
-                names,
-                partial(_beside, function, {name: each[chunk.start : chunk.end] for name, each in aligned.items()}),
-            )
+            Task(chunk, names, joined, {name: each[chunk.start : chunk.end] for name, each in aligned.items()})
             for chunk in self.chunks
         ]
 
@@ -96,10 +92,10 @@ def _value_of(value: pl.Expr, chunk: pl.DataFrame) -> pl.Series:
     return chunk.select(value).to_series()
 
 
-def _take(positions: Ints, chunk: pl.DataFrame) -> pl.DataFrame:
+def _take(chunk: pl.DataFrame, positions: Ints) -> pl.DataFrame:
     # Gathered text would still point into the chunk, and keep all of it in memory.
     return chunk[positions].with_columns(pl.col(pl.String) + "")
 
 
-def _beside(function: Callable[[pl.DataFrame], Result], arrays: Aligned, chunk: pl.DataFrame) -> Result:
+def _beside(function: Callable[[pl.DataFrame], Result], chunk: pl.DataFrame, arrays: Aligned) -> Result:
     return function(chunk.hstack([pl.Series(name, array) for name, array in arrays.items()]))

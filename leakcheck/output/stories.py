@@ -50,4 +50,4 @@ def _covers(wider: Finding, narrower: Finding) -> bool:
         return False
     if wider.matches.split != narrower.matches.split:
         return False
-    return bool(np.isin(narrower.matches.rows, wider.matches.rows).mean() >= SAME_ROWS)
+    return bool(np.isin(narrower.matches.rows, wider.matches.rows, kind="table").mean() >= SAME_ROWS)

@@ -11,7 +11,7 @@ import leakcheck
 from benchmarks.tables import rows_of
 from leakcheck import arrays
 
-halves = st.sampled_from([0, 1, 2**31, 2**32 - 1])
+halves = st.sampled_from([0, 1, 2, 2**31, 2**32 - 1])
 
 
 @pytest.fixture(autouse=True)
