@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from leakcheck.arrays import Floats, Ints
+from leakcheck.arrays import Floats, Ints, blocks
 
 GOLDEN_GAMMA = 0x9E3779B97F4A7C15
 
@@ -22,7 +22,10 @@ def scramble(values: Ints, seed: int = 0) -> NDArray[np.uint64]:
 
 def uniform(count: int, seed: int = 0) -> Floats:
     """Numbers from 0 up to 1."""
-    return (scramble(np.arange(count), seed) >> np.uint64(11)) / 2.0**53
+    numbers = np.empty(count)
+    for block in blocks(count):
+        numbers[block] = (scramble(np.arange(block.start, block.stop), seed) >> np.uint64(11)) / 2.0**53
+    return numbers
 
 
 def spread_sample(population: int, size: int, seed: int = 0) -> Ints:

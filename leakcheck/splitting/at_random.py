@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from leakcheck.arrays import Floats, Ints, Mask
+from leakcheck.arrays import Floats, Ints, Mask, tally
 from leakcheck.evidence.links.link import NONE
 from leakcheck.splitting.balancing import balanced
 from leakcheck.splitting.boundaries import nudged
@@ -47,7 +47,11 @@ def split_at_random(given: Constraints, shares: Floats, seed: int) -> Ints:
 def _feasible(tie: Tie, shares: Floats) -> Tie | None:
     """A doubtful tie, less its crowded nodes if one of them is larger than any split."""
     nodes = tie.links.nodes
-    return _uncrowded(tie) if np.bincount(nodes + 1)[1:].max() > (shares.max() + ONE_POINT) * len(nodes) else tie
+    return (
+        _uncrowded(tie)
+        if tally(nodes, int(nodes.max()) + 2)[:-1].max() > (shares.max() + ONE_POINT) * len(nodes)
+        else tie
+    )
 
 
 def _uncrowded(tie: Tie) -> Tie | None:

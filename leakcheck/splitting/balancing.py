@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from leakcheck.arrays import Floats, Ints
+from leakcheck.arrays import Floats, Ints, blocks, stable_order, tally
 from leakcheck.randomness import scramble, spread_sample, uniform
-from leakcheck.splitting.sizes import NOWHERE, ONE_POINT, crossed
+from leakcheck.splitting.sizes import NOWHERE, ONE_POINT, crossed, sizes_of
 
 MOST_CLASSES = 128  # more are still dealt evenly, but share their tallies in exchanges
 POOL, OFFERS = 4_000, 48
@@ -45,48 +45,58 @@ class _Tallies:
     """Counts of rows: first of all rows, and then of each class of each stratification."""
 
     def __init__(self, units: Ints, strata: Sequence[Ints]) -> None:
-        self._columns = [np.zeros(len(units), np.int8), *(each % MOST_CLASSES for each in strata)]
-        self.sizes = np.bincount(units + 1)[1:]
-        leading = strata[0] if strata else self._columns[0]
-        self.mean_class = np.bincount(units + 1, leading)[1:] / self.sizes
-        self.pool = np.arange(len(self.sizes))
-        if len(self.pool) > POOL:
+        self._columns = [np.zeros(len(units), np.int8), *((each % MOST_CLASSES).astype(np.uint8) for each in strata)]
+        self.sizes = tally(units, int(units.max()) + 2)[:-1].astype(np.int32)
+        self.class_sums = np.zeros(len(self.sizes) + 1, np.int64)
+        for block in blocks(len(units)) if strata else ():
+            np.add.at(self.class_sums, units[block].astype(np.intp), strata[0][block].astype(np.int64))
+        self.pool = spread_sample(len(self.sizes), POOL)
+        if len(self.sizes) > POOL:
             largest = np.flatnonzero(self.sizes > np.sort(self.sizes)[-POOL // 4])
-            self.pool = np.union1d(largest, spread_sample(len(self.sizes), POOL))
+            self.pool = np.union1d(largest, self.pool)
         place = np.full(len(self.sizes) + 1, NOWHERE, np.int32)
         place[self.pool] = np.arange(len(self.pool))
         self.of_pool = self.by_split(place[units], len(self.pool))
 
     def by_split(self, split_of_row: Ints, splits: int) -> Ints:
-        return np.hstack(
-            [crossed(split_of_row + 1, splits + 1, each, int(each.max()) + 1)[1:] for each in self._columns]
-        )
+        return np.hstack([crossed(split_of_row, splits, each, int(each.max()) + 1) for each in self._columns])
 
 
 def _still_wanted(shares: Floats, fixed: Ints, free_rows: int) -> Floats:
-    taken = np.bincount(fixed[fixed != NOWHERE], minlength=len(shares))
+    taken = sizes_of(fixed, len(shares))
     wanted = np.maximum(shares * (taken.sum() + free_rows) - taken, NEGLIGIBLE)
     return np.asarray(wanted / wanted.sum())
 
 
 def _dealt(tallies: _Tallies, shares: Floats, seed: int) -> Ints:
     """Any run of the sorted units goes to the splits in proportion, give or take one."""
-    count = len(tallies.sizes)
+    split_of_turn = _turns(len(tallies.sizes), shares, seed)
     # One integer sorts the units by class, then by size, then at random.
-    key = (tallies.mean_class * 16).astype(np.uint64) << np.uint64(40)
-    key |= np.minimum(tallies.sizes, 2**12 - 1).astype(np.uint64) << np.uint64(28)
-    key |= scramble(np.arange(count), seed) >> np.uint64(36)
-    turns = (shares * count).astype(np.int64) + 1
-    split_of_turn = np.repeat(np.arange(len(shares), dtype=np.int32), turns)
-    due = np.concatenate([np.arange(each) for each in turns]) + uniform(len(split_of_turn), ~seed)
-    split_of_unit = np.empty(count, np.int32)
-    turn_order = np.argsort(due / shares[split_of_turn], kind="stable")[:count]
-    split_of_unit[np.argsort(key, kind="stable")] = split_of_turn[turn_order]
+    keys = np.empty(len(tallies.sizes), np.uint64)
+    for block in blocks(len(keys)):
+        sizes = tallies.sizes[block]
+        keys[block] = (tallies.class_sums[block] / sizes * 16).astype(np.uint64) << np.uint64(40)
+        keys[block] |= np.minimum(sizes, 2**12 - 1).astype(np.uint64) << np.uint64(28)
+        keys[block] |= scramble(np.arange(block.start, block.stop), seed) >> np.uint64(36)
+    order = stable_order(keys)
+    split_of_unit = np.empty_like(split_of_turn)
+    split_of_unit[order] = split_of_turn
     return split_of_unit
 
 
+def _turns(count: int, shares: Floats, seed: int) -> Ints:
+    """Whose turn it is. Each split's turns fall due at even intervals, and a little at random."""
+    turns = (shares * count).astype(np.int64) + 1
+    due = uniform(int(turns.sum()), ~seed)
+    for own, share in zip(np.split(due, turns.cumsum()[:-1]), shares, strict=True):
+        own += np.arange(len(own), dtype=np.int32)
+        own /= share
+    order = stable_order(due.view(np.uint64))[:count]  # positive floats sort as their bits do
+    return np.repeat(np.arange(len(shares), dtype=np.int32), turns)[order]
+
+
 def _fill_empty_splits(split_of_unit: Ints, sizes: Ints, needy: Ints) -> None:
-    for split in needy[np.bincount(split_of_unit, minlength=needy.max(initial=0) + 1)[needy] == 0]:
+    for split in needy[tally(split_of_unit, max(needy.max(initial=0), split_of_unit.max()) + 1)[needy] == 0]:
         members = np.bincount(split_of_unit)[split_of_unit]
         if len(spare := np.flatnonzero((members > 1) | ~np.isin(split_of_unit, needy))):
             split_of_unit[spare[sizes[spare].argmin()]] = split

@@ -93,7 +93,7 @@ def _quantiles(values: Floats) -> Ints:
     count = min(max(len(ordered) // ROWS_PER_QUANTILE, 2), MOST_QUANTILES)
     cuts = ordered[np.arange(1, count) * len(ordered) // count] if len(ordered) else ordered
     # A value that fills whole quantiles, such as zero, becomes a class of its own.
-    below, up_to = np.searchsorted(cuts, values, "left"), np.searchsorted(cuts, values, "right")
+    below, up_to = (np.searchsorted(cuts, values, side).astype(np.int16) for side in ("left", "right"))
     return np.where(np.isnan(values), 0, np.where(up_to - below > 1, below + 2, up_to + 1))
 
 

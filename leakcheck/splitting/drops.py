@@ -56,7 +56,7 @@ def causes_of_drops(given: Constraints, split_of_row: Ints, is_dropped: Mask) ->
         return {}
     drops = DropCauses(is_dropped)
     if timeline := given.timeline:
-        start = _next_start(timeline, split_of_row)
+        start = np.append(_starts(timeline, split_of_row), np.inf)[_periods(timeline, split_of_row)]
         drops.note(NO_TIME, np.isnan(timeline.times))
         drops.note(IN_GAP, timeline.is_in_gap_before(start))
         drops.note(LATE_LABEL, timeline.ends_after(start))
@@ -75,14 +75,14 @@ def _starts(timeline: Timeline, split_of_row: Ints) -> Floats:
     return np.array([timeline.times[split_of_row == split].min(initial=np.inf) for split in later])
 
 
-def _next_start(timeline: Timeline, split_of_row: Ints) -> Floats:
-    starts = _starts(timeline, split_of_row)
-    return np.append(starts, np.inf)[np.searchsorted(starts, timeline.times, "right")]
+def _periods(timeline: Timeline, split_of_row: Ints) -> Ints:
+    """The split in whose time each row lies."""
+    return np.searchsorted(_starts(timeline, split_of_row), timeline.times, "right").astype(np.int32)
 
 
 def _is_torn(tie: Tie, split_of_row: Ints, timeline: Timeline | None) -> Mask:
     """The rows that this tie alone keeps out: of their own period, or else of every split."""
-    periods = timeline and np.searchsorted(_starts(timeline, split_of_row), timeline.times, "right")
+    periods = timeline and _periods(timeline, split_of_row)
     reached = np.zeros(len(split_of_row), np.int32)
     for split in range(int(split_of_row.max()) + 1):
         reached += tie.reach(split_of_row == split) & (True if periods is None else periods != split)

@@ -7,7 +7,7 @@ from math import comb
 
 import numpy as np
 
-from leakcheck.arrays import Floats, Ints
+from leakcheck.arrays import Floats, Ints, mask_of, tally
 from leakcheck.evidence.links.link import NONE
 from leakcheck.randomness import spread_sample
 from leakcheck.splitting.constraints import Timeline
@@ -24,7 +24,7 @@ class Periods:
     """The rows in time order. `groups` numbers each row's group from 0, or is NONE."""
 
     def __init__(self, timeline: Timeline, groups: Ints, seed: int) -> None:
-        self._order = np.argsort(timeline.times, kind="stable")
+        self._order = np.argsort(timeline.times, kind="stable").astype(np.int32)
         self._timeline, self._groups, self._seed = timeline.among(self._order), groups[self._order] + 1, seed
         self._bins = int(self._groups.max()) + 1
         self._starts = np.flatnonzero(np.append(True, self._timeline.times[1:] != self._timeline.times[:-1]))
@@ -48,7 +48,7 @@ class Periods:
         yield values[bounds[-1] :]
 
     def _cost(self, cuts: Cuts, shares: Floats) -> float:
-        counts = np.array([np.bincount(each, minlength=self._bins) for each in self._members(cuts, self._groups)])
+        counts = np.array([tally(each, self._bins) for each in self._members(cuts, self._groups)])
         disputed = counts[:, contested(counts[:, 1:]) + 1]
         settled = counts.sum(axis=1) - disputed.sum(axis=1)
         sampled = disputed[:, spread_sample(disputed.shape[1], SAMPLED_GROUPS)]
@@ -81,11 +81,11 @@ class Periods:
 
     def _quietest(self, cuts: Cuts) -> Cuts:
         """Nearby cuts that run through the fewest groups."""
-        rows = np.arange(len(self._order))
-        first, last = np.zeros(self._bins, np.int64), np.zeros(self._bins, np.int64)
+        rows = np.arange(len(self._order), dtype=np.int32)
+        first, last = np.zeros((2, self._bins), np.int32)
         first[self._groups[::-1]], last[self._groups] = rows[::-1], rows
-        opened, closed = (np.bincount(each[1:] + 1, minlength=len(rows) + 1) for each in (first, last))
-        open_groups = np.cumsum(opened - closed)[self._starts]
+        opened, closed = (np.searchsorted(np.sort(each[1:]), self._starts) for each in (first, last))
+        open_groups = opened - closed
         quietest = []
         for cut in cuts:
             distance = np.abs(self._starts - self._starts[cut]) / len(rows)
@@ -115,5 +115,6 @@ def _moves(cuts: int) -> Iterator[Ints]:
 
 def group_numbers(nodes: Ints) -> Ints:
     """Nodes numbered from 0 without holes, and NONE as it is."""
-    is_used = np.bincount(nodes + 1)[1:] > 0
-    return np.append(np.cumsum(is_used) - 1, NONE)[nodes]
+    numbers = np.cumsum(mask_of(nodes, int(nodes.max()) + 2), dtype=np.int32) - 1
+    numbers[NONE] = NONE
+    return numbers[nodes]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from leakcheck.arrays import Floats, Ints
+from leakcheck.arrays import Floats, Ints, blocks, tally
 
 NOWHERE = -1  # the split of a row that is dropped
 ONE_POINT = 0.01
@@ -15,7 +15,7 @@ EMPTY_SPLIT = 100.0  # worse than any split that has rows everywhere
 
 
 def sizes_of(split_of_row: Ints, splits: int) -> Ints:
-    return np.bincount(split_of_row + 1, minlength=splits + 1)[1:]
+    return tally(split_of_row, splits + 1)[:-1]
 
 
 def size_miss(sizes: Ints | Floats, shares: Floats) -> float:
@@ -25,14 +25,17 @@ def size_miss(sizes: Ints | Floats, shares: Floats) -> float:
 
 def class_miss(split_of_row: Ints, classes: Ints, splits: int) -> float:
     """The largest difference between a class's share of a split and its share of all kept rows."""
-    counts = crossed(split_of_row + 1, splits + 1, classes, int(classes.max()) + 1)[1:]
+    counts = crossed(split_of_row, splits, classes, int(classes.max()) + 1)
     within = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     return float(np.abs(within - counts.sum(axis=0) / max(counts.sum(), 1)).max())
 
 
-def crossed(first: Ints, height: int, second: Ints, width: int) -> Ints:
-    """How many rows have each pair of values."""
-    return np.bincount(first.astype(np.int64) * width + second, minlength=height * width).reshape(height, width)
+def crossed(split_of_row: Ints, splits: int, values: Ints, width: int) -> Ints:
+    """How many rows of each split have each value."""
+    counts = np.zeros((splits + 1, width), np.int64)  # the last line takes NOWHERE
+    for block in blocks(len(values)):
+        np.add.at(counts.ravel(), split_of_row[block].astype(np.intp) * width + values[block], 1)
+    return counts[:-1]
 
 
 def cost(sizes: Ints | Floats, shares: Floats, rows: int) -> float:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from leakcheck.arrays import Ints, Mask
+from leakcheck.arrays import Ints, Mask, mask_of, tally
 from leakcheck.evidence.components import components_of
-from leakcheck.evidence.links.keyed import numbered
+from leakcheck.evidence.links.keyed import count_distinct, numbered
 from leakcheck.evidence.links.link import NONE, Edges, Links
 
 
@@ -20,7 +20,7 @@ class Tie:
         """The links between these rows, which are numbered anew. A row with no partner stands on no node."""
         nodes, edges, hops = self.links.nodes[rows], self.links.edges, self.links.hops
         count = self.links.node_count
-        standing = np.bincount(nodes + 1, minlength=count + 1)[1:]
+        standing = tally(nodes, count + 1)[:-1]
         is_linked = np.append(standing > 1, False)
         if edges:
             is_used = edges.left != edges.right
@@ -32,7 +32,10 @@ class Tie:
         on_node = is_linked[nodes]
         if not on_node.any():
             return None
-        return Tie(self.name, replace(self.links, nodes=np.where(on_node, nodes, NONE), edges=edges))
+        is_unchanged = np.count_nonzero(on_node) == np.count_nonzero(nodes != NONE)
+        return Tie(
+            self.name, replace(self.links, nodes=nodes if is_unchanged else np.where(on_node, nodes, NONE), edges=edges)
+        )
 
     def without_crowds(self, most: int) -> "Tie | None":
         """Only the units of at most this many rows."""
@@ -70,23 +73,35 @@ def reach(ties: Sequence[Tie], rows: Mask) -> Mask:
 
 def units_of(ties: Sequence[Tie], rows: int) -> Ints:
     """Each row's connected component. They are numbered in the order of their first rows."""
-    if not ties:
-        return np.arange(rows)
-    if len(ties) == 1 and not ties[0].links.edges:
-        return numbered(ties[0].links.nodes)
-    lefts, rights, vertices = [], [], rows
-    for links in (tie.links for tie in ties):
-        standing = np.flatnonzero(links.nodes != NONE)
-        lefts.append(standing)
-        rights.append(links.nodes[standing].astype(np.int64) + vertices)
-        if links.edges:
-            lefts.append(links.edges.left.astype(np.int64) + vertices)
-            rights.append(links.edges.right.astype(np.int64) + vertices)
-        vertices += links.node_count
-    return numbered(components_of(vertices, np.concatenate(lefts), np.concatenate(rights))[:rows])
+    widest = widest_grouping(ties)
+    units = numbered(widest.links.nodes) if widest else np.arange(rows, dtype=np.int32)
+    for tie in ties:
+        if tie is not widest:
+            units = _joined(units, tie.links)
+    return units
+
+
+def _joined(units: Ints, links: Links) -> Ints:
+    """The units that remain when these links join them. In the graph, a node stands for the unit of one of its rows."""
+    count = int(units.max(initial=0)) + 1
+    vertex = np.full(links.node_count + 1, NONE, np.int32)
+    vertex[links.nodes] = units
+    rows = np.flatnonzero((vertex[links.nodes] != units) & (links.nodes != NONE))
+    left, right = units[rows], vertex[links.nodes[rows]]
+    if edges := links.edges:
+        is_end = mask_of(edges.left, len(vertex)) | mask_of(edges.right, len(vertex))
+        rowless = np.flatnonzero(is_end & (vertex == NONE))
+        vertex[rowless] = count + np.arange(len(rowless))
+        count += len(rowless)
+        left, right = np.append(left, vertex[edges.left]), np.append(right, vertex[edges.right])
+    return numbered(components_of(count, left, right)[units]) if len(left) else units
 
 
 def widest_grouping(ties: Sequence[Tie]) -> Tie | None:
     """The tie without edges that leaves the fewest units."""
     groupings = [tie for tie in ties if not tie.links.edges]
-    return min(groupings, key=lambda tie: int(numbered(tie.links.nodes).max()), default=None)
+    return min(groupings, key=_unit_count, default=None)
+
+
+def _unit_count(tie: Tie) -> int:
+    return count_distinct(tie.links.nodes) + int(np.count_nonzero(tie.links.nodes == NONE))
