@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from leakcheck.wording import without_secrets
+from leakcheck.wording import is_url, without_secrets
 
 PREFIX = re.compile(r"[\w-]+=(?=.)|sqlite:///|file:(?!//)")
 MLFLOW_TRASH = ".trash"
@@ -19,7 +19,7 @@ def parted(argument: str, folder: Path = Path()) -> tuple[str, str]:
 
 
 def is_address(argument: str) -> bool:
-    return "://" in parted(argument)[1]
+    return is_url(parted(argument)[1])
 
 
 def title_of(arguments: Iterable[str]) -> str:
@@ -33,7 +33,7 @@ def moved(argument: str, source: Path, target: Path) -> str:
     An address stays as it is, less any password.
     """
     prefix, path = parted(argument, source)
-    if "://" in path:
+    if is_url(path):
         return title_of([argument])
     return prefix + relative(source / Path(path).expanduser(), target)
 

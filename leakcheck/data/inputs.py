@@ -21,7 +21,7 @@ from leakcheck.data.splits.names import given_name, split_of_path, words_of
 from leakcheck.errors import InputError
 from leakcheck.execution.executor import Executor
 from leakcheck.settings import DataSettings, Reading
-from leakcheck.wording import listed
+from leakcheck.wording import is_url, listed
 
 LABEL_WORDS = {"y", "label", "labels", "target", "targets"}
 
@@ -112,7 +112,7 @@ def _images(folder: Path, split: str | None) -> list[Input]:
 
 def _files(pattern: str, split: str | None, assumptions: list[str]) -> list[tuple[str | None, Path]]:
     files = []
-    for path in sorted(paths_at(pattern) if "://" in pattern else _local_paths(pattern), key=_natural_order):
+    for path in sorted(paths_at(pattern) if is_url(pattern) else _local_paths(pattern), key=_natural_order):
         files += _folder(path, split, assumptions) if path.is_dir() else [(split or split_of_path(public(path)), path)]
     return files
 

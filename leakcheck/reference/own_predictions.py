@@ -19,6 +19,7 @@ from leakcheck.data.splits.names import TRAIN
 from leakcheck.data.values import as_rounded_number, as_text, as_truth
 from leakcheck.errors import InputError
 from leakcheck.evidence.identifiers import identifiers
+from leakcheck.files import local_path
 from leakcheck.reference.leaks import ScoredSplit
 from leakcheck.reference.predictions import Predictions
 from leakcheck.reference.target import Target
@@ -32,7 +33,7 @@ def read_predictions(data: Dataset, given: ScoredSplit, target: Target, source: 
     """Those of the labelled held-out rows, every one of which must have a prediction."""
     is_file = isinstance(source, str | os.PathLike)
     where = os.fspath(source) if is_file else "predictions"
-    table = _from_file(data, target, Path(source).expanduser()) if is_file else _from_object(source)
+    table = _from_file(data, target, local_path(source)) if is_file else _from_object(source)
     wanted = np.flatnonzero(given.held_out & target.is_labelled)
     if joined := _by_id(data, table, wanted, where):
         lines, table = joined

@@ -88,3 +88,9 @@ def test_a_password_and_a_signature_are_never_shown(served):
 def test_an_unknown_kind_of_address_is_an_error():
     result = run("audit", "nonesuch://bucket/data.csv")
     assert (result.exit_code, "cannot read nonesuch://bucket/data.csv" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("flag", ["--edges", "--split-file"])
+def test_side_files_must_be_local(write, flag):
+    result = run("audit", write("data.csv", "id,x\n1,5\n2,6\n"), "--id", "id", flag, "memory://side.csv")
+    assert (result.exit_code, "Give a local path" in result.stderr) == (2, True)

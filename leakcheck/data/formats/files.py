@@ -17,11 +17,11 @@ from leakcheck.data.formats.json_lines import open_json
 from leakcheck.data.formats.layout import SEPARATORS
 from leakcheck.data.formats.scanned import ScannedSource
 from leakcheck.data.formats.source import Source
-from leakcheck.data.formats.stored import Stored, is_remote, public, unpacked_name
+from leakcheck.data.formats.stored import Stored, public, unpacked_name
 from leakcheck.data.formats.workbooks import SheetSource
 from leakcheck.errors import InputError, unknown
 from leakcheck.settings import Reading
-from leakcheck.wording import listed, shortened
+from leakcheck.wording import is_url, listed, shortened
 
 LIBRARY_ERRORS = (
     *(pl.exceptions.PolarsError, pl.exceptions.PanicException, csv.Error, TokenError),
@@ -83,7 +83,7 @@ def open_stored(stored: Stored, reading: Reading, separators: str = SEPARATORS) 
 
 def tables_in(path: Path) -> list[Stored]:
     """The file itself, or the tables in it if it is a zip archive."""
-    if not is_remote(path):
+    if not is_url(path):
         require_file(path)
     with reading_errors(str(path)):
         if not _is_archive(path):
@@ -97,7 +97,7 @@ def tables_in(path: Path) -> list[Stored]:
 
 
 def _is_archive(path: Path) -> bool:
-    if is_remote(path):  # a look inside would cost a request for every shard
+    if is_url(path):  # a look inside would cost a request for every shard
         return public(path).suffix.lower() == ".zip"
     with path.open("rb") as file:
         return path.suffix.lower() not in WORKBOOK_SUFFIXES and file.read(len(ZIP_MARK)) == ZIP_MARK

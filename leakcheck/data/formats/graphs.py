@@ -13,6 +13,7 @@ from leakcheck.data.formats.layout import SEPARATORS
 from leakcheck.data.formats.side_files import read_side_table
 from leakcheck.data.values import as_text
 from leakcheck.errors import InputError
+from leakcheck.files import local_path
 
 NETWORKX_READERS = {
     ".graphml": "read_graphml",
@@ -26,7 +27,7 @@ NETWORKX_READERS = {
 def read_edges(given: Any, data_columns: Collection[str]) -> tuple[pl.Series, pl.Series]:
     """Both ends of each edge as IDs, from a file, a NetworkX graph, a sparse matrix, a frame or a list of pairs."""
     if isinstance(given, str | os.PathLike):
-        given = _read_file(Path(given).expanduser(), data_columns)
+        given = _read_file(local_path(given), data_columns)
     if hasattr(given, "adjacency"):
         given = pl.DataFrame(
             [(str(one), str(other)) for one, other in given.edges()], {"a": pl.String, "b": pl.String}, orient="row"

@@ -15,7 +15,7 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 
 from leakcheck.data.formats.limits import MEGABYTE, require_modest_expansion
-from leakcheck.wording import without_secrets
+from leakcheck.wording import is_url, without_secrets
 
 SAMPLED_BYTES = 2**19  # of a packed file, to judge how far it expands
 
@@ -40,13 +40,9 @@ def unpacked_name(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in PACKED_SUFFIXES else path
 
 
-def is_remote(path: Path) -> bool:
-    return "://" in str(path)
-
-
 def public(path: Path) -> Path:
     """A path whose name says what the file is: an address loses its signature."""
-    return Path(without_secrets(str(path))) if is_remote(path) else path
+    return Path(without_secrets(str(path))) if is_url(path) else path
 
 
 @dataclass(frozen=True)
@@ -72,7 +68,7 @@ class Stored:
 
     @property
     def is_seekable(self) -> bool:
-        return not self.is_packed and not is_remote(self.path)
+        return not self.is_packed and not is_url(self.path)
 
     @cached_property
     def size(self) -> int:
@@ -120,7 +116,7 @@ class Stored:
 
     @property
     def _location(self) -> Path:
-        return self.path if is_remote(self.path) else self.folder / self.path
+        return self.path if is_url(self.path) else self.folder / self.path
 
     @cached_property
     def _unpacker(self) -> Callable[[IO[bytes]], Any] | None:

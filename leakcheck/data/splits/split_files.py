@@ -23,6 +23,7 @@ from leakcheck.data.splits.names import given_name, split_of_path
 from leakcheck.data.values import as_text
 from leakcheck.errors import InputError
 from leakcheck.execution.table import ROW
+from leakcheck.files import local_path
 from leakcheck.wording import counted
 
 Members = Iterator[tuple[str | int, Ints]]
@@ -32,7 +33,7 @@ def from_split_files(loaded: Loaded) -> Assignment:
     members: dict[str | int, Ints] = {}
     for argument in loaded.settings.split_file:
         name, file = named_path(os.fspath(argument))
-        path = Path(file).expanduser()
+        path = local_path(file)
         require_file(path)
         loaded.paths.append(path)
         with reading_errors(file):

@@ -1,7 +1,6 @@
 """Rows that are neighbours in the user's graph."""
 
 import os
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -13,6 +12,7 @@ from leakcheck.evidence.identifiers import identifiers
 from leakcheck.evidence.links.keyed import entity_nodes, first_rows
 from leakcheck.evidence.links.link import NONE, Edges, LinkKind, Links
 from leakcheck.evidence.sharing import shared
+from leakcheck.files import local_path
 from leakcheck.wording import counted
 
 
@@ -25,7 +25,7 @@ def neighbours(data: Dataset) -> Links:
     is_file = isinstance(given, str | os.PathLike)
     ends = pl.DataFrame(dict(zip(("left", "right"), read_edges(given, data.kinds), strict=True))).drop_nulls()
     if is_file:
-        data.inputs.append(Path(given))
+        data.inputs.append(local_path(given))
     if known := identifiers(data):
         key = known[0].key
         columns, nodes = key.columns, entity_nodes(data, key)

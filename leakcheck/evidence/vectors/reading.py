@@ -15,6 +15,7 @@ from leakcheck.data.formats.files import reading_errors, require_file
 from leakcheck.data.schema import Kind
 from leakcheck.errors import InputError, NotChecked
 from leakcheck.evidence.sharing import shared
+from leakcheck.files import local_path
 from leakcheck.wording import counted, listed, shortened
 
 BLANK, NOT_NUMBERS = 0, -1  # in place of a length
@@ -70,7 +71,7 @@ def _split(texts: pl.Series) -> tuple[pl.Series, Any]:
 def _of_array(data: Dataset, given: Any) -> Floats:
     name = "--embedding"
     if isinstance(given, str | os.PathLike):
-        name, given = os.fspath(given), _load(data, Path(given))
+        name, given = os.fspath(given), _load(data, local_path(given))
     if not hasattr(given, "__len__") or not getattr(given, "ndim", 1):
         raise InputError(f"{name} takes a column, an .npy file or an array with a vector for each row")
     if len(given) != len(data):
