@@ -15,12 +15,14 @@ from leakcheck.data.reader import Lessons, Piece, Reader
 from leakcheck.execution.executor import Executor
 from leakcheck.execution.table import Table
 
+MANY_COLUMNS, COLUMN_BYTES, MOST_WIDENING = 500, 2**15, 6
+
 
 def load(
     sources: Sequence[Source], parts: Sequence[Part], schema: Schema, executor: Executor
 ) -> tuple[Table, RowOrigins]:
     """Read once, and once more if a late value changed a column's reading."""
-    chunk_rows = max(executor.chunk_bytes // max(source.row_bytes for source in sources), 1)
+    chunk_rows = _chunk_rows(sources, executor)
     shares = list(_shares(sources, parts, executor))
     while True:
         schema.restart()
@@ -34,6 +36,13 @@ def load(
             return Table(executor, chunks), RowOrigins([source.name for source in sources], bounds, sources[0].library)
         del chunks
         executor.clear()
+
+
+def _chunk_rows(sources: Sequence[Source], executor: Executor) -> int:
+    """Every step costs something for each column of each chunk, so a very wide table gets larger chunks."""
+    for_columns = min(COLUMN_BYTES * len(sources[0].columns), MOST_WIDENING * executor.chunk_bytes)
+    size = max(executor.chunk_bytes, for_columns if len(sources[0].columns) > MANY_COLUMNS else 0)
+    return max(size // max(source.row_bytes for source in sources), 1)
 
 
 def _take_in(

@@ -41,11 +41,11 @@ def is_prose(data: Dataset, name: str) -> bool:
     if data.kinds[name] is not Kind.TEXT:
         return False
     values = sample(data)[name].drop_nulls()
-    distinct = values.unique().sort()
+    distinct = values.unique()
     if len(distinct) < min(PROSE_DISTINCT, len(values) / 2) or distinct.is_empty():
         return False
-    is_long = (distinct.str.count_matches(" ", literal=True) + 1 >= PROSE_WORDS) | (distinct.str.len_bytes() >= 40)
-    return 2 * is_long.sum() >= len(distinct)
+    brief = distinct.filter(distinct.str.len_bytes() < 40)
+    return 2 * (brief.str.count_matches(" ", literal=True) + 1 < PROSE_WORDS).sum() <= len(distinct)
 
 
 def target_of(data: Dataset) -> str:

@@ -13,7 +13,7 @@ GLANCE, MOST_SHAPES = 1_000, 3
 LONG_NUMBER, ROUND_NUMBER = 500_000, 100
 FEWEST_ROWS = 20  # fewer whole numbers are easily distinct and close together by accident
 NEAR_STEPS, TELLING_TIES, HINTING_TIES, TIE_SHORTFALL = 8, 8, 1, 10
-WIDE_ALPHABET = 16
+WIDE_ALPHABET, LONGEST_ID = 16, 300
 NUMBERED_WORD = r"^\p{L}+\.? #?\d+$"  # as in `Sample 12`
 
 
@@ -49,6 +49,8 @@ def may_be_id(values: pl.Series) -> bool:
         return False
     if values.dtype == pl.Float64:
         return _is_even(values) or _avoids_ties(values, HINTING_TIES)
+    if (start.str.len_bytes() > LONGEST_ID).any():
+        return False
     varying = _varying(start)
     if varying.str.contains(r"\s").any():
         return False

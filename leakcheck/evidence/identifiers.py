@@ -112,8 +112,10 @@ def _is_distinct(data: Dataset, key: Key, strictly: bool) -> bool:
     needed = 1 if strictly else NEARLY_ALL
     if count_distinct(nodes) >= needed * np.count_nonzero(nodes >= 0):
         return True
-    by_file = _blocks(data)[0]
-    return len(data) >= 5 * FEWEST_ROWS and sum(count_distinct(nodes[rows]) for rows in by_file) >= needed * len(data)
+    # Each split's file may list the same cases. In one of many shards, though, even an entity seldom recurs.
+    blocks = _blocks(data)[-1 if data.assignment.source == "files" else 0]
+    is_judged = len(data) >= 5 * FEWEST_ROWS and len(blocks) <= len(data.assignment.splits) + 1
+    return is_judged and sum(count_distinct(nodes[rows]) for rows in blocks) >= needed * len(data)
 
 
 def _restarts(data: Dataset, key: Key) -> bool:

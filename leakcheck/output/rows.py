@@ -1,12 +1,14 @@
 """Every affected row, as a table."""
 
+from collections.abc import Callable, Iterator, Sequence
 from os import PathLike
 
 import polars as pl
 
+from leakcheck.arrays import BLOCK
 from leakcheck.files import atomically, protect
 from leakcheck.results.finding import Matches
-from leakcheck.results.outcome import Origins, Outcome
+from leakcheck.results.outcome import Outcome
 
 SCHEMA = pl.Schema(
     {
@@ -19,31 +21,54 @@ SCHEMA = pl.Schema(
         "match_row": pl.Int64(),
     }
 )
-FORMULA_START = "^([=+\\-@\uff1d\uff0b\uff0d\uff20\t\r\n])"
+FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20\t\r\n")
 
 
 def table(outcome: Outcome, rule: str | None = None) -> pl.DataFrame:
-    parts = [
-        _part(finding.rule, finding.matches, outcome.origins)
-        for finding in outcome.findings
-        if finding.matches is not None and outcome.origins and rule in (None, finding.rule)
-    ]
-    return pl.concat([SCHEMA.to_frame(), *parts], how="diagonal_relaxed").unique(maintain_order=True)
+    return pl.concat([SCHEMA.to_frame(), *_batches(outcome, rule, str)])
 
 
 def write(outcome: Outcome, path: str | PathLike[str]) -> None:
     protect(path, outcome.inputs)
-    # A spreadsheet would run a name that starts like a formula.
-    inert = table(outcome).with_columns(pl.col(pl.String).str.replace(FORMULA_START, "'${1}"))
-    with atomically(path) as scratch:
-        inert.write_csv(scratch)
+    with atomically(path) as scratch, scratch.open("wb") as file:
+        SCHEMA.to_frame().write_csv(file)
+        for batch in _batches(outcome, None, _inert):
+            batch.write_csv(file, include_header=False)
 
 
-def _part(rule: str, matches: Matches, origins: Origins) -> pl.DataFrame:
-    matches = matches[matches.rows.argsort(kind="stable")]
-    file, row = origins.locate(matches.rows)
-    part = pl.DataFrame({"file": file, "row": row}).with_columns(rule=pl.lit(rule), split=pl.lit(matches.split))
-    if matches.partners is None:
-        return part
-    file, row = origins.locate(matches.partners)
-    return part.with_columns(match_split=pl.lit(matches.partner_split), match_file=file, match_row=row)
+def _inert(name: str) -> str:
+    """A spreadsheet would run a name that starts like a formula."""
+    return f"'{name}" if name.startswith(FORMULA_STARTS) else name
+
+
+def _batches(outcome: Outcome, rule: str | None, spelled: Callable[[str], str]) -> Iterator[pl.DataFrame]:
+    if outcome.origins is None:
+        return
+    alike: dict[tuple[str, str, str | None], list[Matches]] = {}
+    for finding in outcome.findings:
+        if (matches := finding.matches) is not None and rule in (None, finding.rule):
+            partner_split = None if matches.partners is None else matches.partner_split
+            alike.setdefault((finding.rule, matches.split, partner_split), []).append(matches)
+    for names, found in alike.items():
+        labels = dict(
+            zip(
+                ("rule", "split", "match_split"),
+                (pl.lit(name and spelled(name), pl.String) for name in names),
+                strict=True,
+            )
+        )
+        for batch in _each_once(found).iter_slices(BLOCK):
+            places = {}
+            for prefix, rows in zip(("", "match_"), batch, strict=False):
+                places[f"{prefix}file"], places[f"{prefix}row"] = outcome.origins.locate(rows.to_numpy(), spelled)
+            yield pl.DataFrame(places).with_columns(**labels).match_to_schema(SCHEMA, missing_columns="insert")
+
+
+def _each_once(found: Sequence[Matches]) -> pl.DataFrame:
+    """Rows, and partners if there are any. Findings about several columns may list the same."""
+    parts = [
+        pl.DataFrame([pl.Series(name, values, pl.Int32) for name, values in ends.items() if values is not None])
+        for ends in ({"row": each.rows, "partner": each.partners} for each in found)
+    ]
+    rows = pl.concat(each.sort("row", maintain_order=True) for each in parts)
+    return rows.unique(maintain_order=True) if len(parts) > 1 else rows

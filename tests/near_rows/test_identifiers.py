@@ -58,3 +58,9 @@ def test_the_first_rows_repeated_at_the_end_are_no_restart():
     splits = {"train": table[:400], "test": pd.concat([table[400:], table[:5]])}
     (finding,) = leakcheck.audit(splits, id="id", select="id-overlap").findings
     assert (finding.severity, finding.rows) == ("error", 5)
+
+
+def test_an_entity_is_no_id_because_each_shard_has_it_once():
+    shards = [measurements(ROWS).assign(who=[f"user{row}" for row in range(ROWS)]) for _ in range(4)]
+    with open_dataset({"train": shards[:3], "test": shards[3:]}, AuditSettings()) as data:
+        assert identifiers(data) == []

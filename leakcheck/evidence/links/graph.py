@@ -5,6 +5,7 @@ import os
 import numpy as np
 import polars as pl
 
+from leakcheck.arrays import Ints, stable_order
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.formats.graphs import read_edges
 from leakcheck.errors import InputError, NotChecked
@@ -37,7 +38,7 @@ def neighbours(data: Dataset) -> Links:
         columns, nodes = (), np.arange(len(data), dtype=np.int32)
         numbers, names = nodes, pl.Series(nodes).cast(pl.String)
     both = pl.concat([ends["left"], ends["right"]])
-    numbered = both.replace_strict(names, pl.Series(numbers, dtype=pl.Int32), default=NONE).to_numpy(writable=True)
+    numbered = np.append(numbers, NONE).astype(np.int32)[_positions(names, both)]
     is_stranger = numbered == NONE
     if not (~is_stranger.reshape(2, -1)).all(axis=0).any():
         raise InputError(
@@ -50,6 +51,15 @@ def neighbours(data: Dataset) -> Links:
         data.assume(f"The graph has {counted(int(strangers.max()), 'node')} with no row in the data.")
     left, right = numbered.reshape(2, -1)
     return Links(columns, nodes, Edges(left, right), data.settings.hops, is_certain=not data.settings.transductive)
+
+
+def _positions(names: pl.Series, ends: pl.Series) -> Ints:
+    """Where each end is among the distinct names, or NONE. Sorted hashes meet several times as fast as a join."""
+    known, sought = names.hash().to_numpy(), ends.hash().to_numpy()
+    by_hash, order = stable_order(known), stable_order(sought)
+    positions = np.empty(len(ends), np.int32)
+    positions[order] = by_hash.take(np.searchsorted(known[by_hash], sought[order]), mode="clip")
+    return np.where((names.gather(positions) == ends).to_numpy(), positions, NONE)
 
 
 NEIGHBOURS = LinkKind("graph-neighbours", lambda data: [] if data.settings.transductive else [neighbours(data)])
