@@ -1,6 +1,6 @@
 """Where each row of a dataset came from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,9 +19,9 @@ class RowOrigins:
     def source_of(self, rows: Ints) -> Ints:
         return np.searchsorted(self.bounds, rows, side="right") - 1
 
-    def locate(self, rows: Ints, spelled: Callable[[str], str] = str) -> tuple[pl.Series, pl.Series]:
+    def locate(self, rows: Ints) -> tuple[pl.Series, pl.Series]:
         sources = self.source_of(rows)
-        files = pl.Series(list(map(spelled, self.names)), dtype=pl.String)
+        files = pl.Series(self.names, dtype=pl.String)
         return files.gather(sources), pl.Series(rows - self.bounds[sources], dtype=pl.Int64)
 
     def like_input(self, frame: pl.DataFrame) -> Any:

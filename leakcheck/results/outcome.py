@@ -1,6 +1,6 @@
 """Everything that one run of leakcheck concluded."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -17,7 +17,7 @@ from leakcheck.wording import counted
 class Origins(Protocol):
     """Where a dataset's rows came from. It outlives the data."""
 
-    def locate(self, rows: Ints, spelled: Callable[[str], str] = str) -> tuple[pl.Series, pl.Series]:
+    def locate(self, rows: Ints) -> tuple[pl.Series, pl.Series]:
         """The file of each row, and its position among that file's data rows."""
 
     def like_input(self, frame: pl.DataFrame) -> Any:
