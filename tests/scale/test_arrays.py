@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import leakcheck
 from benchmarks.tables import rows_of
 from leakcheck import arrays
+from leakcheck.evidence.links.keyed import numbered
 
 halves = st.sampled_from([0, 1, 2, 2**31, 2**32 - 1])
 
@@ -31,6 +32,12 @@ def test_tally_positions_and_lowest(values):
     assert arrays.tally(array, 5).tolist() == [values.count(each) for each in range(5)]
     assert arrays.positions_of(array > 2).tolist() == [place for place, each in enumerate(values) if each > 2]
     assert arrays.lowest(array, 3).tolist() == sorted(range(len(values)), key=values.__getitem__)[:3]
+
+
+@given(st.lists(st.integers(-1, 6)))
+def test_numbered(nodes):
+    names = [("row", row) if node == -1 else node for row, node in enumerate(nodes)]
+    assert numbered(np.array(nodes, int)).tolist() == list(map(list(dict.fromkeys(names)).index, names))
 
 
 def test_an_audit_does_not_depend_on_where_blocks_end():

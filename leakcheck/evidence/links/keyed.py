@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from leakcheck.arrays import Ints
+from leakcheck.arrays import Ints, blocks, mask_of
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.keys import Key
 from leakcheck.evidence.links.link import NONE
@@ -40,16 +40,22 @@ def first_rows(nodes: Ints) -> Ints:
 
 def numbered(nodes: Ints) -> Ints:
     """Nodes numbered from 0 in the order of their first rows. A row on no node gets a number of its own."""
-    rows = np.arange(len(nodes), dtype=np.int32)
     first_of_node = np.zeros(int(nodes.max(initial=0)) + 2, np.int32)
-    first_of_node[nodes[::-1]] = rows[::-1]
-    firsts = np.where(nodes == NONE, rows, first_of_node[nodes])
-    return (np.cumsum(firsts == rows, dtype=np.int32) - 1)[firsts]
+    for block in reversed(list(blocks(len(nodes)))):  # the last write wins
+        first_of_node[nodes[block][::-1]] = np.arange(block.start, block.stop)[::-1]
+    numbers, count = np.empty(len(nodes), np.int32), 0
+    for block in blocks(len(nodes)):
+        rows = np.arange(block.start, block.stop)
+        firsts = np.where(nodes[block] == NONE, rows, first_of_node[nodes[block]])
+        new = rows[firsts == rows]
+        numbers[new] = count + np.arange(len(new))
+        count += len(new)
+        numbers[block] = numbers[firsts]
+    return numbers
 
 
 def count_distinct(nodes: Ints) -> int:
-    is_used = np.zeros(nodes.max(initial=0) + 2, bool)  # the last entry takes NONE
-    is_used[nodes] = True
+    is_used = mask_of(nodes, int(nodes.max(initial=0)) + 2)  # the last entry takes NONE
     return int(np.count_nonzero(is_used[:-1]))
 
 

@@ -26,5 +26,6 @@ def timeline_chart(data: Dataset, comparison: Comparison, embargo: float | None 
 
 
 def _extent(time: Floats, side: Side) -> tuple[float, float]:
-    own = time[side.mask]
-    return float(np.nanmin(own)), float(np.nanmax(own))
+    parts = (time[rows] for rows in side.in_blocks() if len(rows))
+    ends = [(np.fmin.reduce(own), np.fmax.reduce(own)) for own in parts]
+    return float(np.nanmin(ends)), float(np.nanmax(ends))
