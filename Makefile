@@ -26,7 +26,7 @@ generated: $(VENV)/.developing
 
 benchmarks: $(VENV)/.developing
 	$(BIN)/python -m pip install --quiet --editable '.[benchmarks]'
-	for name in audit texts splitters 'verify time' hook guard links logs beyond_memory; do \
+	for name in audit texts splitters 'verify time' hook guard links logs shapes beyond_memory cluster; do \
 		$(BIN)/python -m benchmarks.$$name || exit; done
 
 $(BIN)/python:

@@ -1,14 +1,14 @@
 """Picks the executor that suits the data and the memory."""
 
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from leakcheck.errors import InputError, missing_extra
+from leakcheck.errors import missing_extra
 from leakcheck.execution.executor import Executor
 from leakcheck.execution.in_memory import InMemory
+from leakcheck.execution.memory import free_bytes, parse_size
 from leakcheck.execution.spilling import Spilling
 from leakcheck.settings import Scale
 
@@ -41,9 +41,7 @@ def choose_executor(scale: Scale, table_bytes: int) -> Executor:
     elif table_bytes <= ALWAYS_FITS:
         return InMemory(LARGEST_CHUNK)
     else:
-        import psutil
-
-        budget = psutil.virtual_memory().available // 2
+        budget = free_bytes() // 2
     chunk_bytes = _chunk_bytes(budget)
     return InMemory(chunk_bytes) if table_bytes * WORKING_COPIES <= budget else Spilling(chunk_bytes)
 
@@ -57,10 +55,3 @@ def _default_client() -> Any:
 
 def _chunk_bytes(budget: int) -> int:
     return min(max(budget // CHUNKS_IN_BUDGET, SMALLEST_CHUNK), LARGEST_CHUNK)
-
-
-def parse_size(size: object) -> int:
-    match = re.fullmatch(r"(\d+(?:\.\d+)?) *([KMGT]?)(I?)B?", str(size).strip().upper())
-    if not match or not float(match[1]):
-        raise InputError(f"--memory takes a size such as 2GB or 500MB, not {size!r}")
-    return int(float(match[1]) * (1024 if match[3] else 1000) ** " KMGT".index(match[2] or " "))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from leakcheck.arrays import mask_of
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.keys import Key, folded
 from leakcheck.evidence.identifiers import identifiers
@@ -25,8 +26,7 @@ def similar_entity(data: Dataset, key: Key) -> Links | None:
     if not any(data.table.summarise(key.columns, key.might_fold)):
         return None
     nodes = entity_nodes(data, key)
-    is_first = np.zeros(len(data), bool)
-    is_first[first_rows(nodes)] = True
+    is_first = mask_of(first_rows(nodes), len(data))
 
     def folded_keys(chunk: pl.DataFrame) -> pl.DataFrame:
         firsts = chunk.filter("__first__")

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from leakcheck.arrays import mask_of
 from leakcheck.data.dataset import Dataset
 from leakcheck.errors import NotChecked
 from leakcheck.evidence.chance import Repeats, judge_repeats
@@ -64,8 +65,7 @@ def repeats(data: Dataset) -> Repeats:
 def copies(data: Dataset) -> Links:
     """The equal rows that chance does not explain."""
     equal = equal_rows(data)
-    is_copy = np.zeros(len(data) + 1, bool)
-    is_copy[repeats(data).copied] = True
+    is_copy = mask_of(repeats(data).copied, len(data) + 1)
     return Links(equal.columns, np.where(is_copy[equal.nodes], equal.nodes, NONE))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from leakcheck.arrays import Ints, blocks, lowest, stable_order
+from leakcheck.arrays import Ints, blocks, lowest, mask_of, stable_order
 from leakcheck.data.dataset import Dataset
 from leakcheck.evidence.links.link import NONE
 from leakcheck.evidence.near_rows.gauges import CELLS_AT_ONCE, GAUGED_ROWS, Gauge, distinct_rows, gauges, names_of
@@ -85,9 +85,7 @@ def stretches(
     data: Dataset, order: Ints, probes: Ints, window: int, names: Sequence[str], partners: Ints | None = None
 ) -> Iterator[Stretch]:
     """Bring each probe together with the `window` rows around it in `order`, itself among them, and its partner."""
-    is_probe = np.zeros(len(data), bool)
-    is_probe[probes] = True
-    positions = np.flatnonzero(is_probe[order])
+    positions = np.flatnonzero(mask_of(probes, len(data))[order])
     window = min(window, len(order))
     lines = np.lib.stride_tricks.sliding_window_view(order, window)
     span = max(CELLS_AT_ONCE // len(names), window) if len(probes) * window * len(names) > CELLS_AT_ONCE else len(order)

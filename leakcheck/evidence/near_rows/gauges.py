@@ -8,9 +8,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from leakcheck.arrays import Floats, Ints, positions_of
+from leakcheck.arrays import Floats, Ints
 from leakcheck.data.dataset import Dataset
 from leakcheck.evidence.links.equal_rows import compared_columns, equal_rows
+from leakcheck.evidence.links.keyed import first_rows
 from leakcheck.evidence.sample import sample
 from leakcheck.evidence.sharing import shared
 from leakcheck.randomness import spread_sample
@@ -56,7 +57,7 @@ class Gauge:
 @shared
 def distinct_rows(data: Dataset) -> Ints:
     """One of each set of equal rows. Only these are searched, so exact copies neither slow nor mislead the search."""
-    return positions_of(equal_rows(data).nodes == np.arange(len(data), dtype=np.int32))
+    return first_rows(equal_rows(data).nodes).astype(np.int32)
 
 
 @shared

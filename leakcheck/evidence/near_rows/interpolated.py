@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 import polars as pl
 
-from leakcheck.arrays import Floats, Ints, Mask
+from leakcheck.arrays import Floats, Ints, Mask, mask_of
 from leakcheck.data.dataset import Dataset
 from leakcheck.evidence.labels import class_columns, classes
 from leakcheck.evidence.near_rows.curves import CURVES, along_curve, main_curve, stretches
@@ -37,8 +37,7 @@ def interpolated_rows(data: Dataset) -> Iterator[Pairs]:
     lines = _lines(data, chosen, steps, order, order[spread_sample(len(order), PROBES)], PROBE_WINDOW)
     if not len(lines):
         return
-    is_open = np.zeros(len(data), bool)
-    is_open[order] = True
+    is_open = mask_of(order, len(data))
     found = []
     window = min(max(ALL_PAIRS // len(order), WINDOW), 2 * PROBE_WINDOW)
     for curve in range(CURVES if window < len(order) else 1):
