@@ -1,6 +1,6 @@
 """How often the two rules about copied rows are right, on real tables with and without planted copies.
 
-usage: python -m benchmarks.copy_rates [TABLES [PART ...]]     parts: untouched, disguised, fresh-id
+usage: python -m benchmarks.copy_rates [TABLES [PART ...]] [--rows N]     parts: untouched, disguised, fresh-id
        python -m benchmarks.copy_rates [TABLES] --deepchecks PYTHON
 """
 
@@ -109,9 +109,9 @@ def compare(count, peer):
         print_rates(peer_trials(count), lambda trial: bool(errors(trial.splits)), check, peer)
 
 
-def measure_rates(count, parts):
+def measure_rates(count, parts, most_rows):
     tried, wrong = defaultdict(int), defaultdict(list)
-    for turn, (name, table) in enumerate(real_tables(count, most_rows=MOST_ROWS)):
+    for turn, (name, table) in enumerate(real_tables(count, most_rows=most_rows)):
         for part in parts or PARTS:
             for measure, is_right in PARTS[part](table, turn):
                 tried[measure] += 1
@@ -125,9 +125,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("tables", type=int, nargs="?")
     parser.add_argument("parts", nargs="*")
+    parser.add_argument("--rows", type=int, default=MOST_ROWS, help="the most to take of a table")
     parser.add_argument("--deepchecks", metavar="PYTHON", help="an interpreter that has deepchecks and pyarrow")
     given = parser.parse_args()
     if given.deepchecks:
         compare(given.tables, given.deepchecks)
     else:
-        measure_rates(given.tables, given.parts)
+        measure_rates(given.tables, given.parts, given.rows)
