@@ -89,13 +89,12 @@ class _PromptClient(Client):  # type: ignore[misc]
 @contextmanager
 def _dask_silenced() -> Iterator[None]:
     """Dask logs a traceback for each failure that is reported here anyway."""
-    logger = logging.getLogger("distributed")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL + 1)
+    logger = logging.getLogger("distributed.client")
+    was_disabled, logger.disabled = logger.disabled, True
     try:
         yield
     finally:
-        logger.setLevel(level)
+        logger.disabled = was_disabled
 
 
 def _new_client(address: Any) -> Any:
