@@ -12,19 +12,21 @@ from functools import cached_property
 
 import polars as pl
 
-from leakcheck.data import values
+from leakcheck.data import dates, values
 from leakcheck.data.dates import DateDoubt
 from leakcheck.data.decimal_marks import DecimalMarks
 from leakcheck.data.numerals import COMMA, as_comma_number
 from leakcheck.data.schema import (
     ANY_READING,
-    DAY_FIRST,
+    DATES_WITH_STRAYS,
+    DAY_FIRST_READINGS,
     MONTH_FIRST,
     NO_POSITIONS,
     NUMBER,
     NUMBER_WITH_STRAYS,
     NUMBERS_AND_WORDS,
     TEXT,
+    WITH_STRAYS,
     Kind,
     ValueReading,
 )
@@ -96,6 +98,11 @@ class ColumnReader:
         """Whether a parser of ordinary numbers would read the first rows."""
         return self._is_bare or all(map(_is_plain, self._heads))
 
+    @property
+    def has_unread_dates(self) -> bool:
+        """Whether it seems to hold dates, and is text all the same."""
+        return self.reading.kind is Kind.TEXT and self._candidates is ANY_READING and self._has_dates
+
     def convert(self, raw: pl.Series, marks: DecimalMarks) -> pl.Series:
         parsed, misfits = self._read(raw, marks)
         while not misfits.is_empty():
@@ -110,13 +117,19 @@ class ColumnReader:
 
     def finish(self) -> None:
         """Words that turn out to be many are no strays."""
-        if self.reading is NUMBER_WITH_STRAYS and self.strays > max(1, STRAY_SHARE * self._filled):
-            self._rule_out(NUMBER_WITH_STRAYS)
+        if self.reading in WITH_STRAYS and self.strays > max(1, STRAY_SHARE * self._filled):
+            self._rule_out(*WITH_STRAYS)
 
     def read_month_first(self) -> None:
-        self._rule_out(DAY_FIRST)
+        self._rule_out(*DAY_FIRST_READINGS)
 
     def _read(self, raw: pl.Series, marks: DecimalMarks) -> tuple[pl.Series, pl.Series]:
+        if self.reading in DATES_WITH_STRAYS:
+            stated = values.stated(raw)
+            dated = dates.without_strays(stated)
+            self.strays += stated.count() - dated.count()
+            self._filled += stated.count()
+            return self.reading.read(dated)
         has_comma = self.reading.has_decimals and marks.mark_for(raw) == COMMA
         if has_comma and self.reading is NUMBER and (plain := as_comma_number(raw)) is not None:
             return plain, NO_POSITIONS
@@ -127,8 +140,8 @@ class ColumnReader:
         self._filled += parsed.count() + len(misfits)
         return parsed, NO_POSITIONS
 
-    def _rule_out(self, reading: ValueReading) -> None:
-        self._revise({at for at, each in enumerate(self._candidates) if each is reading})
+    def _rule_out(self, *readings: ValueReading) -> None:
+        self._revise({at for at, each in enumerate(self._candidates) if each in readings})
 
     def _revise(self, ruled_out: Set[int]) -> None:
         self._ruled_out |= ruled_out
@@ -138,12 +151,20 @@ class ColumnReader:
     def _decide(self) -> None:
         left = (each for at, each in enumerate(self._candidates) if at not in self._ruled_out)
         self.reading = next(filter(self._suits, left))
-        self.might_be_month_first = self.reading is DAY_FIRST and MONTH_FIRST.fits(self._witnesses)
+        self.might_be_month_first = self.reading in DAY_FIRST_READINGS and MONTH_FIRST.fits(
+            map(self._dated, self._witnesses)
+        )
         self.doubt = None
 
     def _suits(self, reading: ValueReading) -> bool:
         if reading is TEXT or (reading is NUMBER and self._is_bare and not self._late):
             return True
+        if reading in DATES_WITH_STRAYS:
+            return (
+                self._has_dates
+                and self._has_few_stray_dates
+                and reading.fits(map(dates.without_strays, self._witnesses))
+            )
         if reading not in (NUMBER_WITH_STRAYS, NUMBERS_AND_WORDS):
             return reading.fits(self._witnesses)
         numbers, words = self._numbers_and_words
@@ -165,11 +186,29 @@ class ColumnReader:
         numbers = pl.concat(NUMBER.parse(head).drop_nulls() for head in self._stated_heads)
         return numbers, sum(head.count() for head in self._stated_heads) - len(numbers)
 
+    @property
+    def _has_dates(self) -> bool:
+        return self._starts_with_dates or any(map(dates.is_mostly_dates, self._late))
+
+    @cached_property
+    def _starts_with_dates(self) -> bool:
+        return any(map(dates.is_mostly_dates, self._stated_heads))
+
+    @cached_property
+    def _has_few_stray_dates(self) -> bool:
+        """Judged by the first rows, which spares reading all the data twice to find that there are many."""
+        dated = sum(dates.without_strays(head).count() for head in self._stated_heads)
+        strays = sum(head.count() for head in self._stated_heads) - dated
+        return not strays or (strays < dated and strays <= max(1, STRAY_SHARE_IN_HEADS * dated))
+
+    def _dated(self, raw: pl.Series) -> pl.Series:
+        return dates.without_strays(values.stated(raw)) if self.reading in DATES_WITH_STRAYS else raw
+
     def _weigh_month_first(self, raw: pl.Series, parsed: pl.Series) -> None:
         is_text = isinstance(raw.dtype, pl.String | pl.Categorical | pl.Enum)
         if not is_text or raw.unique().cast(pl.String).str.contains(r"^\s*\d{4}").all():
             return
-        rival, misfits = MONTH_FIRST.read(raw)
+        rival, misfits = MONTH_FIRST.read(self._dated(raw))
         if not misfits.is_empty():
             self.might_be_month_first, self.doubt = False, None
         elif (differs := rival != parsed).any():

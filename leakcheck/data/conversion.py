@@ -8,7 +8,15 @@ import polars as pl
 from leakcheck.data.column_reader import ColumnLessons, ColumnReader
 from leakcheck.data.dates import DateDoubt
 from leakcheck.data.decimal_marks import DecimalMarks
-from leakcheck.data.schema import ANY_READING, DAY_FIRST, MONTH_FIRST, NUMBER, ROUNDED_NUMBER, Kind, ValueReading
+from leakcheck.data.schema import (
+    ANY_READING,
+    DAY_FIRST_READINGS,
+    MONTH_FIRST_READINGS,
+    NUMBER,
+    ROUNDED_NUMBER,
+    Kind,
+    ValueReading,
+)
 from leakcheck.data.values import nulls
 from leakcheck.wording import counted, listed
 
@@ -86,9 +94,12 @@ class Schema:
         readers = self._readers.values()
         if self.ambiguous_dates:
             yield f"The dates in {listed(self.ambiguous_dates)} are read day first; nothing in them settles it."
-        if strays := {each.name: each.strays for each in readers if each.strays}:
-            cells = counted(sum(strays.values()), "cell")
-            yield f"Taken as blank: {cells} with no number among the numbers in {listed(strays)}."
+        for kind, noun in ((Kind.NUMBER, "number"), (Kind.DATE, "date")):
+            if strays := {each.name: each.strays for each in readers if each.strays and each.reading.kind is kind}:
+                cells = counted(sum(strays.values()), "cell")
+                yield f"Taken as blank: {cells} with no {noun} among the {noun}s in {listed(strays)}."
+        if unread := [each.name for each in readers if each.has_unread_dates]:
+            yield f"Read as text, and not checked as dates, because too many cells hold no date: {listed(unread)}."
         if narrowed := [each.name for each in readers if each.precision and each.reading.kind is Kind.NUMBER]:
             yield f"The numbers in {listed(narrowed)} are compared at the lowest precision that a split stores."
 
@@ -97,4 +108,4 @@ class Schema:
         if self._time_format.startswith(("%d", "%m")):
             return self._time_format.startswith("%m")
         settled = {each.reading for each in self._readers.values() if not each.might_be_month_first}
-        return MONTH_FIRST in settled and DAY_FIRST not in settled
+        return not settled.isdisjoint(MONTH_FIRST_READINGS) and settled.isdisjoint(DAY_FIRST_READINGS)

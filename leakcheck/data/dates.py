@@ -59,13 +59,43 @@ def as_instant(values: pl.Series, day_first: bool) -> pl.Series:
     instants = _in_known_spellings(values, day_first)
     if instants.null_count() > values.null_count():
         first = values[(instants.is_null() & values.is_not_null()).arg_max() or 0]
-        if (
-            len(first) < LONGEST_DATE
-            and YEAR.search(first)
-            and _spelling_of(_simplified(pl.Series([first]))[0], day_first)
-        ):
+        if _can_be_simplified(first):
             return _in_known_spellings(_simplified(values), day_first)
     return instants
+
+
+def is_mostly_dates(values: pl.Series) -> bool:
+    """A quick look at the middle value, which a few strays do not move far."""
+    if values.dtype != pl.String or not values.count():
+        return isinstance(values.dtype, pl.Date | pl.Datetime)
+    middle = values.sort(nulls_last=True)[values.count() // 2]
+    looks_like_one = _spelling_of(middle, day_first=True) or _can_be_simplified(middle)
+    return bool(looks_like_one and without_strays(pl.Series([middle])).count())
+
+
+def without_strays(values: pl.Series) -> pl.Series:
+    """With a blank for each text, such as `unknown` or `0000-00-00`, that is no date whichever comes first in it."""
+    if values.dtype != pl.String:
+        return values
+    strays = _no_dates(values)
+    if strays.count():
+        strays = _no_dates(_simplified(strays))
+    return values.set(strays.is_not_null(), None)
+
+
+def _no_dates(values: pl.Series) -> pl.Series:
+    """Blanks the dates. Values that differ only in their digits are spelled alike."""
+    shapes = values.drop_nulls().str.replace_all(r"\d", "0").unique()
+    spellings = {_spelling_of(shape, day_first) for shape in shapes for day_first in (True, False)}
+    for spelling in filter(None, spellings):
+        values = values.set(_parse(values, spelling).is_not_null(), None)
+    return values
+
+
+def _can_be_simplified(value: str) -> bool:
+    """Whether it is a date in one of the rarer spellings."""
+    could_be = len(value) < LONGEST_DATE and YEAR.search(value)
+    return bool(could_be and _spelling_of(_simplified(pl.Series([value]))[0], day_first=True))
 
 
 def _simplified(text: pl.Series) -> pl.Series:

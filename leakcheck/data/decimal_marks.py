@@ -6,11 +6,9 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from leakcheck.data.numerals import COMMA, POINT, can_be_read_two_ways, marks_shown
+from leakcheck.data.numerals import COMMA, COMMA_IN_NUMBER, POINT, can_be_read_two_ways, marks_shown
 from leakcheck.errors import InputError
 from leakcheck.wording import listed
-
-COMMA_IN_NUMBER = r"^[^\p{L},]*\d,\d[^\p{L}]*$"
 
 
 @dataclass

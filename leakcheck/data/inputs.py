@@ -23,6 +23,7 @@ from leakcheck.execution.executor import Executor
 from leakcheck.settings import DataSettings, Reading
 from leakcheck.wording import is_url, listed
 
+PAIRED_LABEL = "y"
 LABEL_WORDS = {"y", "label", "labels", "target", "targets"}
 
 
@@ -88,17 +89,30 @@ def _several(value: Any) -> Sequence[Any]:
 
 def _object(name: str, item: Any) -> Source:
     if isinstance(item, tuple) and len(item) == 2:
-        return with_column(_object(name, item[0]), "y", item[1])
+        return with_column(_object(name, item[0]), PAIRED_LABEL, item[1])
     return partitioned_source(name, item) if is_dask_frame(item) else object_source(name, item)
 
 
 def with_column(source: Source, name: str, values: Any) -> Source:
-    """The source with an array beside it, paired by position."""
+    """The source with an array as its last column, paired by position. A name that is taken gets brackets."""
     values = values.compute() if is_dask_frame(values) else values
     column = object_source(name, values.reset_index(drop=True) if hasattr(values, "iloc") else values).whole()
     if column.width != 1:
         raise InputError(f"{name} must hold one value for each row, not {column.width}")
-    return JoinedSource(source, column.to_series().alias(name).to_frame(), name)
+    free_name = _bracketed(name) if name in source.columns else name
+    return JoinedSource(source, column.to_series().alias(free_name).to_frame(), name)
+
+
+def paired_label(data: Any, sources: Sequence[Source]) -> str | None:
+    """The column that the `y` of (X, y) pairs has become, if there are such."""
+    if not any(isinstance(item, tuple) and len(item) == 2 for _, item in _items(data)):
+        return None
+    bracketed = _bracketed(PAIRED_LABEL)
+    return bracketed if any(bracketed in source.columns for source in sources) else PAIRED_LABEL
+
+
+def _bracketed(name: str) -> str:
+    return f"({name})"
 
 
 def _images(folder: Path, split: str | None) -> list[Input]:
@@ -176,7 +190,7 @@ def _shards(sources: list[Source]) -> list[Source]:
         (main,) = (each for each in sources if each is not labels[0])
         beside = labels[0].whole()
         if beside.width == 1 and beside.columns[0] in main.columns:  # both sides have default names
-            beside = beside.to_series().alias("y").to_frame()
+            beside = beside.to_series().alias(PAIRED_LABEL).to_frame()
         joined = JoinedSource(main, beside, labels[0].name)
         joined.paths = [*main.paths, *labels[0].paths]
         joined.assumptions = labels[0].assumptions

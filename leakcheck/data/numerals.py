@@ -5,7 +5,9 @@ import polars as pl
 from leakcheck.data.values import as_number, as_plain_number, as_text
 
 POINT, COMMA = ".", ","
+NAMED_MARKS = {"point": POINT, "comma": COMMA}
 BOTH_WAYS = ((POINT, COMMA), (COMMA, POINT))
+COMMA_IN_NUMBER = r"^[^\p{L},]*\d,\d[^\p{L}]*$"
 CURRENCY = r"^([-+(]?) ?[$€£¥₹] ?|() ?[$€£¥₹]$"
 DIGITS_AND_MARKS = r"^[^\p{L}]*\d[^\p{L}]*$|\d,\d+[eE][-+]?\d+$"
 

@@ -1,6 +1,6 @@
 """The way from what the user gave to a Dataset."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -14,7 +14,7 @@ from leakcheck.data.dataset import Dataset
 from leakcheck.data.decimal_marks import decimal_assumptions
 from leakcheck.data.formats.image_folders import LABEL, PATH, ImageFolder
 from leakcheck.data.formats.source import Source
-from leakcheck.data.inputs import Input, holds_dask_frames, open_inputs, with_column
+from leakcheck.data.inputs import Input, holds_dask_frames, open_inputs, paired_label, with_column
 from leakcheck.data.loading import load
 from leakcheck.data.parts import common_spellings, parts_of
 from leakcheck.data.roles import ColumnFinder, Columns, resolve_roles
@@ -56,8 +56,8 @@ def _opened(
         settings = replace(
             settings, image=PATH, target=settings.target or (LABEL if LABEL in sources[0].columns else None)
         )
-    if settings.target is None and _is_labelled_pairs(data):
-        settings = replace(settings, target="y")
+    if settings.target is None:
+        settings = replace(settings, target=paired_label(data, sources))
     where = listed(dict.fromkeys(source.name for source in sources), 3)
     if not any(source.head.height for source in sources):
         raise InputError(f"{where} has no data rows")
@@ -97,11 +97,6 @@ def _highest(table: Table, name: str) -> float:
     return max(table.gather([name], pl.col(name).max()).drop_nulls().to_list(), default=0.0)
 
 
-def _is_labelled_pairs(data: Any) -> bool:
-    tables = data.values() if isinstance(data, Mapping) else [data]
-    return any(isinstance(each, tuple) and len(each) == 2 and hasattr(each[0], "shape") for each in tables)
-
-
 def _about_files(sources: Sequence[Source]) -> list[str]:
     """What was assumed of many shards is said once."""
     names_by_remark: dict[str, list[str]] = {}
@@ -135,8 +130,8 @@ def _with_role_arrays(inputs: list[Input], settings: DataSettings) -> tuple[list
         if hasattr(values, "__array__") and hasattr(values, "__len__") and not isinstance(values, str):
             if len(inputs) > 1:
                 raise InputError(f"with several tables, {role} must name a column")
-            name = f"({role})" if role in inputs[0].source.columns else role
-            inputs = [replace(inputs[0], source=with_column(inputs[0].source, name, values))]
+            inputs = [replace(inputs[0], source=with_column(inputs[0].source, role, values))]
+            name = inputs[0].source.columns[-1]
             named: dict[str, Any] = {role: (name,) if role == "group" else name}
             settings = replace(settings, **named)
     return inputs, settings

@@ -68,12 +68,17 @@ NUMBER = ValueReading(Kind.NUMBER, numerals.as_written_number, has_decimals=True
 ROUNDED_NUMBER = ValueReading(Kind.NUMBER, values.as_rounded_number)
 DAY_FIRST = ValueReading(Kind.DATE, partial(dates.as_instant, day_first=True))
 MONTH_FIRST = ValueReading(Kind.DATE, partial(dates.as_instant, day_first=False))
+# These two are given only what `dates.without_strays` leaves.
+DAY_FIRST_WITH_STRAYS, MONTH_FIRST_WITH_STRAYS = replace(DAY_FIRST), replace(MONTH_FIRST)
 TRUTH = ValueReading(Kind.NUMBER, values.as_truth)
 VECTOR = ValueReading(Kind.VECTOR, values.as_vector)
 NUMBER_WITH_STRAYS = ValueReading(Kind.NUMBER, numerals.as_written_number, has_decimals=True)  # words become blanks
 NUMBERS_AND_WORDS = ValueReading(Kind.TEXT, numerals.as_respelled_text, has_decimals=True)
 TEXT = ValueReading(Kind.TEXT, pl.Series.clone)
-ANY_READING = (NUMBER, DAY_FIRST, MONTH_FIRST, TRUTH, VECTOR, NUMBER_WITH_STRAYS, NUMBERS_AND_WORDS, TEXT)
+DAY_FIRST_READINGS, MONTH_FIRST_READINGS = (DAY_FIRST, DAY_FIRST_WITH_STRAYS), (MONTH_FIRST, MONTH_FIRST_WITH_STRAYS)
+DATES_WITH_STRAYS = (DAY_FIRST_WITH_STRAYS, MONTH_FIRST_WITH_STRAYS)
+WITH_STRAYS = (NUMBER_WITH_STRAYS, *DATES_WITH_STRAYS)
+ANY_READING = (NUMBER, DAY_FIRST, MONTH_FIRST, TRUTH, VECTOR, *WITH_STRAYS, NUMBERS_AND_WORDS, TEXT)
 LOSSLESS_READING = (NUMBER, DAY_FIRST, MONTH_FIRST, TRUTH, TEXT)
 TIME_READING = (ROUNDED_NUMBER, DAY_FIRST, MONTH_FIRST, NUMBER, TRUTH, TEXT)
 

@@ -12,6 +12,8 @@ import pyarrow as pa
 import pytest
 
 from leakcheck.data.formats import json_blocks
+from leakcheck.data.formats.files import reading_errors
+from leakcheck.errors import InputError
 from tests.reading.helpers import read, refusal, workbook, zipped
 
 FRAME = pl.DataFrame({"name": ["a", 'b "]}', "c\\"], "x": [1.5, None, 3.0]})
@@ -88,6 +90,56 @@ def test_a_sheet_with_a_title_a_total_and_mixed_cells(write):
     assert table.frame.rows() == [(datetime(2024, 1, 2), 0.1234567890123, "7"), (datetime(2024, 1, 3, 4), 1e-12, "B")]
     assert table.lines == [5, 6]
     assert all(words in table.assumed for words in ("'leaves'", "above the table", "from line 7"))
+
+
+@pytest.mark.parametrize(
+    ("cells", "decimal", "numbers", "is_stated"),
+    [
+        (["1.931", 2.5], None, [1.931, 2.5], False),
+        (["1,931", 2], None, [1931, 2], True),
+        (["1,931", 2.5], None, [1931, 2.5], True),
+        (["1,931", "0,5", 2.5], None, [1.931, 0.5, 2.5], False),
+        ([1.931, "0,5"], None, [1.931, 0.5], False),
+        (["1,931", 2.5], "point", [1931, 2.5], False),
+        (["1,931", "1.931", 1.931], "comma", [1.931, 1931, 1.931], False),
+    ],
+)
+def test_numbers_that_a_sheet_holds_as_text(write, cells, decimal, numbers, is_stated):
+    table = read(write("d.xlsx", workbook(only=[["x", "z"], *([cell, 1.125] for cell in cells)])), decimal=decimal)
+    assert (table["x"], set(table["z"])) == (numbers, {1.125})
+    assert ("--decimal" in table.assumed) == is_stated
+
+
+def test_an_opendocument_sheet(write):
+    def cell(value):
+        kind = f'"float" office:value="{value}"' if isinstance(value, float) else '"string"'
+        filled = f"<table:table-cell office:value-type={kind}><text:p>{value}</text:p></table:table-cell>"
+        return "<table:table-cell/>" if value is None else filled
+
+    rows = "".join(
+        f"<table:table-row>{''.join(map(cell, row))}</table:table-row>" for row in [FRAME.columns, *FRAME.rows()]
+    )
+    members = {
+        "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+        "META-INF/manifest.xml": "<manifest:manifest/>",
+        "content.xml": f'<office:spreadsheet><table:table table:name="only">{rows}</table:table></office:spreadsheet>',
+    }
+    assert read(write("d.ods", zipped(members))).frame.equals(FRAME)
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".xlsb", ".xls", ".ods"])
+def test_text_that_is_named_as_a_workbook_is_refused(write, suffix):
+    assert f"no {suffix} workbook. Save it again" in refusal(write(f"d{suffix}", CONTENTS["d.csv"]))
+
+
+def test_choosing_a_sheet_logs_nothing(write, caplog):
+    assert read(write("d.xlsx", workbook(empty=[], data=[["Title"], ["a", "b"], [1, 2], [3, 4]])))["a"] == [1, 3]
+    assert not caplog.records
+
+
+def test_a_panic_in_polars_is_put_plainly():
+    with pytest.raises(InputError, match=r"d\.parquet: it seems to be damaged"), reading_errors("d.parquet"):
+        raise pl.exceptions.PanicException("called `Option::unwrap()` on a `None` value")
 
 
 def test_several_sheets_need_a_choice(write):

@@ -89,3 +89,15 @@ def test_odd_types_keep_equal_values_equal_and_others_apart(table):
 @pytest.mark.parametrize("thing", [7, object(), np.float64(1), [{"a": 1}, 2], pd.DataFrame(), np.zeros((3, 0))])
 def test_what_is_no_table_is_refused(thing):
     assert "data" in refusal(thing)
+
+
+def test_features_may_have_a_column_named_y():
+    points, labels = pl.DataFrame({"x": range(60), "y": range(60, 120)}), np.arange(60) % 2
+    table = read({"train": (points, labels), "test": (points, labels)})
+    assert (table["y"][:60], table["(y)"][:60]) == (points["y"].to_list(), labels.tolist())
+
+
+def test_labels_that_were_left_among_the_features_are_found():
+    features = pl.DataFrame({"x": range(200), "y": np.arange(200) % 2})
+    splits = {"train": (features[:150], features["y"][:150]), "test": (features[150:], features["y"][150:])}
+    assert [finding.columns for finding in leakcheck.audit(splits, select="target-proxy").findings] == [("y",)]

@@ -6,14 +6,17 @@ import io
 import json
 import random
 from datetime import date, timedelta
+from unittest.mock import patch
 
 import polars as pl
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import leakcheck
-from tests.reading.helpers import workbook, zipped
+from leakcheck.data.formats import delimited as delimited_format
+from tests.reading.helpers import read, workbook, zipped
 from tests.reading.test_formats import CONTENTS
+from tests.scale.sending import as_on_a_cluster
 from tests.support import run
 
 COLUMNS = ["author", "day", "amount", "count", "note"]
@@ -93,6 +96,44 @@ def test_any_form_gives_the_same_findings(tmp_path_factory, seed, day_format, da
         (folder / f"{name}{suffix}").write_bytes(content)
     clean = {name: pl.DataFrame(rows, COLUMNS, orient="row") for name, rows in splits.items()}
     assert verdict(folder) == verdict(clean)
+
+
+def untidy(seed):
+    """A long file whose last rows overturn what its first suggest."""
+    draw = random.Random(seed)
+    mark, day_format = draw.choice(".,"), draw.choice(["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y"])
+    rows = [
+        [
+            draw.randrange(1000),
+            f"{date(2024, draw.randint(1, 12), draw.randint(1, 12)):{day_format}}",
+            f"{draw.randint(1, 99)}{mark}{draw.randrange(1000):03}",
+            draw.choice([None, draw.randrange(5000)]),
+            draw.choice([*NOTES, "three\r\nshort\n\nlines"]),
+        ]
+        for _ in range(400)
+    ]
+    surprises = [(0, "oops"), (0, 2**53 + 1), (1, "oops"), (1, f"{date(2024, 1, 31):{day_format}}")]
+    surprises += [(2, f"0{mark}5"), (2, "oops"), (3, "oops"), (3, "oops"), (3, f"2{mark}25"), (3, "N/A")]
+    for position, cell in draw.sample(surprises, draw.randrange(6)):
+        draw.choice(rows[220:])[position] = cell
+    rows.insert(draw.randrange(400), draw.choice([[], COLUMNS, rows[0][:3]]))
+    footer = draw.choice([[], [["Total", "", "1", "", ""]], [[], ["Source: us"], ["Note: none"]]])
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=draw.choice(",;\t"), lineterminator=draw.choice(["\n", "\r\n"]))
+    writer.writerows([*draw.choice([[], [["Survey"], []]]), COLUMNS, *rows, *footer])
+    return text.getvalue().encode(draw.choice(["utf-8", "utf-8-sig"]))
+
+
+@settings(max_examples=10, phases=[Phase.generate])
+@given(st.integers(0, 10**6))
+def test_reading_in_pieces_gives_what_reading_whole_gives(tmp_path_factory, seed):
+    path = tmp_path_factory.mktemp("pieces") / "d.csv"
+    path.write_bytes(untidy(seed))
+    whole = read(path)
+    with patch.object(delimited_format, "HEAD_BYTES", 2000), as_on_a_cluster(2000):
+        pieces = read(path)
+    assert (pieces.frame.schema, pieces.frame.rows()) == (whole.frame.schema, whole.frame.rows())
+    assert (pieces.lines, sorted(pieces.assumed.split("\n"))) == (whole.lines, sorted(whole.assumed.split("\n")))
 
 
 SAMPLES = CONTENTS | {

@@ -1,8 +1,9 @@
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import polars as pl
 import pytest
 
+import leakcheck
 from tests.reading.helpers import read, refusal
 
 MANY = [f"{row}.25" for row in range(20_000)]
@@ -139,3 +140,48 @@ def test_a_late_value_or_another_column_settles_the_month(write):
     beside = read(write("e.csv", column(["01/06/2024"], beside="12/31/2024")), time="x")
     assert late["x"][0] == beside["x"][0] == datetime(2024, 1, 6)
     assert not late.assumed + beside.assumed
+
+
+DAYS = [datetime(2024, 1, 1) + timedelta(day) for day in range(300)]
+
+
+@pytest.mark.parametrize("at", [0, 250])
+@pytest.mark.parametrize(
+    ("spelling", "stray"),
+    [("%F", "oops"), ("%F", "0000-00-00"), ("%d/%m/%Y", "30/02/2024"), ("%m/%d/%Y", "oops"), ("%a, %d %b %Y", "17")],
+)
+def test_a_stray_among_dates_is_blank_and_stated(write, spelling, stray, at):
+    cells = [f"{day:{spelling}}" for day in DAYS]
+    table = read(write("d.csv", column([*cells[:at], stray, *cells[at:]])))
+    assert table["x"] == [*DAYS[:at], None, *DAYS[at:]]
+    assert table.assumed == "Taken as blank: 1 cell with no date among the dates in x."
+
+
+def test_a_late_date_with_the_month_first_is_no_stray(write):
+    cells = ["oops", *["01/06/2024"] * 300]
+    assert "read day first" in read(write("d.csv", column(cells))).assumed
+    assert read(write("e.csv", column(cells, beside="12/31/2024")))["x"][1] == datetime(2024, 1, 6)
+    late = read(write("f.csv", column([*cells, "01/13/2024"])))
+    assert late["x"][-2:] == [datetime(2024, 1, 6), datetime(2024, 1, 13)]
+
+
+@pytest.mark.parametrize("at", [0, 250])
+def test_dates_among_many_words_are_text_and_stated(write, at):
+    cells = [f"{day:%F}" for day in DAYS]
+    cells[at:at] = ["never"] * 20
+    table = read(write("d.csv", column(cells)))
+    assert table["x"] == cells
+    assert "not checked as dates" in table.assumed
+
+
+def test_a_stray_hides_no_future_feature(write):
+    rows = "".join(f"{day:%F},{day + timedelta(3):%F}\n" for day in DAYS[:30])
+    write("d.csv", f"ordered,refunded\n2023-12-31,pending\n{rows}")
+    assert leakcheck.audit("d.csv", time="ordered", select="future-feature").findings
+
+
+@pytest.mark.parametrize("code", ["INV-{}", "{}-44-55", "Room {}"])
+def test_codes_are_not_taken_for_dates(write, code):
+    cells = [code.format(number) for number in range(2000, 2030)]
+    table = read(write("d.csv", column(cells)))
+    assert (table["x"], table.assumed) == (cells, "")

@@ -16,6 +16,7 @@ from leakcheck.data.formats.source import HEAD_ROWS, LINE, Source
 from leakcheck.data.formats.stored import Stored
 from leakcheck.data.formats.text import HEAD_BYTES, UTF_8, TextFile
 from leakcheck.data.formats.trimming import without_empty_rows, without_footer, without_headers
+from leakcheck.data.numerals import COMMA, NAMED_MARKS, POINT
 from leakcheck.errors import InputError
 from leakcheck.execution.threads import ahead
 from leakcheck.settings import Reading
@@ -26,7 +27,7 @@ FEWEST_LINES = 20  # from which to judge the layout, unless they are very long
 LINE_END = re.compile(rb"\r\n?|\n")
 CONTROL_CODES = bytes([*range(9), *range(14, 27)])
 BINARY_SHARE = 0.04  # of control codes, above which a file is not text
-DECIMAL_MARKS = {"point": ".", "comma": ",", ",": ".", ";": ","}  # by name, or by the separator that they go with
+DECIMAL_MARKS = NAMED_MARKS | {",": POINT, ";": COMMA}  # by name, or by the separator that they go with
 
 
 class DelimitedSource(Source):

@@ -24,18 +24,8 @@ from leakcheck.settings import Reading
 from leakcheck.wording import is_url, listed, shortened
 
 LIBRARY_ERRORS = (
-    *(pl.exceptions.PolarsError, pl.exceptions.PanicException, csv.Error, TokenError),
-    *(
-        zipfile.BadZipFile,
-        zlib.error,
-        lzma.LZMAError,
-        OSError,
-        ValueError,
-        TypeError,
-        IndexError,
-        EOFError,
-        RuntimeError,
-    ),
+    *(pl.exceptions.PolarsError, csv.Error, TokenError, zipfile.BadZipFile, zlib.error, lzma.LZMAError),
+    *(OSError, ValueError, TypeError, IndexError, EOFError, RuntimeError),
 )
 ZIP_MARK = b"PK\x03\x04"
 NOT_DATA = ("readme", "license", "dataset_info", "dataset_dict", "state")
@@ -134,6 +124,8 @@ def reading_errors(name: str) -> Iterator[None]:
         yield
     except InputError:
         raise
+    except pl.exceptions.PanicException as error:  # Polars has printed it, and its words would help no user
+        raise InputError(f"cannot read {name}: it seems to be damaged. Save or copy the file again.") from error
     except LIBRARY_ERRORS as error:
         cause = str(error).strip().partition("\n")[0]
         raise InputError(f"cannot read {name}: {shortened(cause, 200)}") from error
