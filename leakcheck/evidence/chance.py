@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 import polars as pl
 
-from leakcheck.arrays import Floats, Ints, Mask
+from leakcheck.arrays import Floats, Ints, Mask, tally
 from leakcheck.data.dataset import Dataset
 from leakcheck.evidence.features import is_prose
 from leakcheck.evidence.identifiers import identifiers
@@ -37,7 +37,7 @@ class Repeats:
 
 
 def judge_repeats(data: Dataset, columns: Sequence[str], nodes: Ints) -> Repeats:
-    sizes = np.bincount(nodes[nodes != NONE], minlength=len(data))
+    sizes = tally(nodes, len(data) + 1)[:-1]
     found = _beyond_chance(data, columns, nodes, sizes)
     if len(found.copied) == np.count_nonzero(sizes > 1):
         return found

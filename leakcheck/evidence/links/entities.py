@@ -15,6 +15,8 @@ from leakcheck.evidence.sharing import shared
 from leakcheck.execution.executor import KEY
 from leakcheck.execution.table import ROW
 
+FIRST = "__first__"
+
 
 def same_entity(data: Dataset, key: Key) -> Links:
     return Links(key.columns, entity_nodes(data, key))
@@ -23,16 +25,17 @@ def same_entity(data: Dataset, key: Key) -> Links:
 @shared
 def similar_entity(data: Dataset, key: Key) -> Links | None:
     """Also links keys that differ only in case, Unicode form or leading zeros. None if there are no such keys."""
-    if not any(data.table.summarise(key.columns, key.might_fold)):
-        return None
     nodes = entity_nodes(data, key)
     is_first = mask_of(first_rows(nodes), len(data))
 
+    if not any(data.table.summarise(key.columns, lambda chunk: key.might_fold(chunk.filter(FIRST)), {FIRST: is_first})):
+        return None
+
     def folded_keys(chunk: pl.DataFrame) -> pl.DataFrame:
-        firsts = chunk.filter("__first__")
+        firsts = chunk.filter(FIRST)
         return pl.DataFrame({ROW: firsts[ROW], KEY: folded(key.values(firsts))})
 
-    merged = nodes_by_key(data, key.columns, folded_keys, {"__first__": is_first})
+    merged = nodes_by_key(data, key.columns, folded_keys, {FIRST: is_first})
     if len(first_rows(merged)) == np.count_nonzero(is_first):
         return None
     return Links(key.columns, np.where(nodes == NONE, NONE, merged[nodes]), is_certain=False)
