@@ -1,6 +1,5 @@
 """Turns what the user gave as data into sources, each with the name of its split if it has one."""
 
-import glob
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,19 +8,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from leakcheck.data.formats.files import holds_tables, is_table_name, open_stored, tables_in
+from leakcheck.data.formats.files import open_stored
 from leakcheck.data.formats.frames import object_source
 from leakcheck.data.formats.image_folders import image_folders
 from leakcheck.data.formats.joined import JoinedSource
 from leakcheck.data.formats.partitions import is_dask_frame, partitioned_source
-from leakcheck.data.formats.remote import paths_at
 from leakcheck.data.formats.source import Source
-from leakcheck.data.formats.stored import Stored, public, unpacked_name
 from leakcheck.data.splits.names import given_name, split_of_path, words_of
+from leakcheck.data.table_search import find_tables, is_table_in
 from leakcheck.errors import InputError
 from leakcheck.execution.executor import Executor
 from leakcheck.settings import DataSettings, Reading
-from leakcheck.wording import is_url, listed
+from leakcheck.wording import listed
 
 PAIRED_LABEL = "y"
 LABEL_WORDS = {"y", "label", "labels", "target", "targets"}
@@ -45,8 +43,7 @@ def open_inputs(data: Any, settings: DataSettings, assumptions: list[str], clust
         elif images := _images(Path(item), name):
             inputs += images
         else:
-            files = _files(os.fspath(item), name, assumptions)
-            tables = [each for split, path in files for each in _tables(path, split, name, assumptions)]
+            tables = find_tables(os.fspath(item), name, assumptions)
             sources = (cluster.map if cluster else map)(open_table, [table for _, table in tables])
             inputs += [Input(split, source) for (split, _), source in zip(tables, sources, strict=True)]
     if not inputs:
@@ -117,70 +114,11 @@ def _bracketed(name: str) -> str:
 
 def _images(folder: Path, split: str | None) -> list[Input]:
     """The images in a folder, unless it holds tables that are named for splits, or just one of another name."""
-    tables = [path for path in folder.rglob("*") if _is_table(path, folder)] if folder.is_dir() else None
+    tables = [path for path in folder.rglob("*") if is_table_in(path, folder)] if folder.is_dir() else None
     if tables is None or any(path.suffix != ".txt" and split_of_path(Path(path.name)) for path in tables):
         return []
     found = [Input(name, source) for name, source in image_folders(folder, split)]
     return found if not tables or any(each.split for each in found) else []
-
-
-def _files(pattern: str, split: str | None, assumptions: list[str]) -> list[tuple[str | None, Path]]:
-    files = []
-    for path in sorted(paths_at(pattern) if is_url(pattern) else _local_paths(pattern), key=_natural_order):
-        files += _folder(path, split, assumptions) if path.is_dir() else [(split or split_of_path(public(path)), path)]
-    return files
-
-
-def _local_paths(pattern: str) -> list[Path]:
-    path = Path(pattern).expanduser()
-    if path.exists() or not glob.has_magic(pattern):
-        return [path]
-    if not (found := glob.glob(str(path), recursive=True)):  # noqa: PTH207
-        raise InputError(f"no file matches {pattern!r}")
-    return list(map(Path, found))
-
-
-def _folder(folder: Path, split: str | None, assumptions: list[str]) -> list[tuple[str | None, Path]]:
-    paths = sorted((path for path in folder.rglob("*") if _is_table(path, folder)), key=_natural_order)
-    if not paths:
-        raise InputError(f"{folder} holds no CSV, TSV, JSON, Excel, Parquet, Arrow or .npy file")
-    plain = {name for path in paths if unpacked_name(path) == path for name in (path, path.with_suffix(""))}
-    if twins := [path for path in paths if path != unpacked_name(path) in plain]:
-        assumptions.append(f"Not read, because it is also there unpacked: {listed(map(str, twins))}.")
-    return _named_only(
-        [(split or split_of_path(path, folder), path) for path in paths if path not in twins], assumptions
-    )
-
-
-def _tables(
-    path: Path, split: str | None, given: str | None, assumptions: list[str]
-) -> list[tuple[str | None, Stored]]:
-    """An archive of several tables is read as a folder is."""
-    tables = {Path(table.name): table for table in tables_in(path)}
-    if len(tables) == 1:
-        (table,) = tables.values()
-        return [(split or (split_of_path(Path(table.member.filename)) if table.member else None), table)]
-    members = sorted(tables, key=_natural_order)
-    named = [(given or split_of_path(Path(*member.parts[-2:])) or split, member) for member in members]
-    return [(name, tables[member]) for name, member in _named_only(named, assumptions)]
-
-
-def _named_only(files: list[tuple[str | None, Path]], assumptions: list[str]) -> list[tuple[str | None, Path]]:
-    if any(name for name, _ in files) and (others := [str(path) for name, path in files if not name]):
-        assumptions.append(f"Not read, because no split is in the name: {listed(others)}.")
-        return [(name, path) for name, path in files if name]
-    return files
-
-
-def _is_table(path: Path, folder: Path) -> bool:
-    name = path.relative_to(folder)
-    if path.suffix.lower() == ".zip":
-        return is_table_name(name.with_suffix(".csv")) and holds_tables(path)
-    return is_table_name(name) and path.is_file()
-
-
-def _natural_order(path: Path | str) -> list[Any]:
-    return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", str(path))]
 
 
 def _shards(sources: list[Source]) -> list[Source]:

@@ -8,7 +8,6 @@ from typing import Any
 
 import polars as pl
 
-from leakcheck.data import validation
 from leakcheck.data.conversion import Schema
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.decimal_marks import decimal_assumptions
@@ -17,11 +16,13 @@ from leakcheck.data.formats.source import Source
 from leakcheck.data.inputs import Input, holds_dask_frames, open_inputs, paired_label, with_column
 from leakcheck.data.loading import load
 from leakcheck.data.parts import common_spellings, parts_of
+from leakcheck.data.role_validation import require_roles_filled, require_roles_present
 from leakcheck.data.roles import ColumnFinder, Columns, resolve_roles
 from leakcheck.data.schema import LOSSLESS_READING, TEXT, TIME_READING, ValueReading, spelled_time_reading
 from leakcheck.data.splits.assignment import Assignment
 from leakcheck.data.splits.finding import find_assignment
 from leakcheck.data.splits.loaded import Loaded
+from leakcheck.data.time_validation import require_readable_times
 from leakcheck.data.times import clock_from
 from leakcheck.errors import InputError
 from leakcheck.execution.choosing import choose_executor, cluster_executor
@@ -65,7 +66,7 @@ def _opened(
     names = list(dict.fromkeys(name for spelling in spellings for name in spelling.values()))
     columns = resolve_roles(settings, names, where)
     split_column = None if settings.split is None else ColumnFinder(names, where).column(settings.split)
-    validation.require_roles_present(columns, inputs, spellings)
+    require_roles_present(columns, inputs, spellings)
     parts = parts_of(inputs, spellings)
     schema = Schema(
         [part.head for part in parts], _readings_by_role(columns, split_column, settings), settings.time_format
@@ -86,8 +87,8 @@ def _opened(
         dataset = Dataset(
             table, schema.kinds, shared, columns, clock, assign(loaded), origins, settings, paths, assumptions
         )
-        validation.require_roles_filled(dataset)
-        validation.require_readable_times(dataset, schema.ambiguous_dates)
+        require_roles_filled(dataset)
+        require_readable_times(dataset, schema.ambiguous_dates)
         yield dataset
     finally:
         executor.clear()

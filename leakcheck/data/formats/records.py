@@ -18,7 +18,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from leakcheck.arrays import Ints
+from leakcheck.arrays import Ints, Mask, mask_of
 from leakcheck.data.formats.dialect import Dialect
 from leakcheck.data.formats.quotes import RowReader
 from leakcheck.data.formats.source import LINE
@@ -102,8 +102,7 @@ class RecordParser:
 
     def _are_regular(self, codes: NDArray[np.uint8], quotes: Ints) -> bool:
         """Whether each quote opens a field, closes one, or is doubled. The block's last byte is a line end."""
-        borders = np.zeros(256, bool)
-        borders[[ord(self._dialect.separator), QUOTE, NEWLINE, RETURN]] = True
+        borders = mask_of(np.array([ord(self._dialect.separator), QUOTE, NEWLINE, RETURN]), 256)
         return bool(borders[codes[quotes[::2] - 1]].all() and borders[codes[quotes[1::2] + 1]].all())
 
     def _read(self, block: bytes, numbers: Collection[str]) -> pl.DataFrame | None:
@@ -168,5 +167,5 @@ class RecordParser:
         return InputError(f"{self._file.name}:{self._line} is damaged: {cause}.")
 
 
-def _is_unquoted(places: Ints, quotes: Ints) -> NDArray[np.bool_]:
+def _is_unquoted(places: Ints, quotes: Ints) -> Mask:
     return np.asarray(np.searchsorted(quotes, places) % 2 == 0)

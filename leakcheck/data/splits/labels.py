@@ -29,12 +29,10 @@ def records_split(column: str, values: Sequence[str | None]) -> bool:
     if words[:1] in (["is"], ["in"]) and words[1:] != ["valid"] and _flagged_split(column, values):
         return True
     labels = [_meaning(value) for value in stated]
-    if FOLD_COLUMN.fullmatch("".join(words)) or words == ["split"]:
-        return (
-            any(label is not None for label in labels)
-            if words == ["split"]
-            else all(label is not None for label in labels)
-        )
+    if words == ["split"]:
+        return any(label is not None for label in labels)
+    if FOLD_COLUMN.fullmatch("".join(words)):
+        return None not in labels
     names = {label for label in labels if isinstance(label, str)}
     if SPLIT_WORDS & set(words):
         return bool(names - {DROPPED})

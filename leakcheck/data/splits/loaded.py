@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from leakcheck.data.origins import RowOrigins
 from leakcheck.data.roles import Columns
 from leakcheck.data.schema import Kind
 from leakcheck.data.splits.labels import MOST_LABELS
-from leakcheck.data.values import as_text
+from leakcheck.data.values import as_text, positions_in
 from leakcheck.execution.table import Table
 from leakcheck.settings import DataSettings
 
@@ -40,5 +41,10 @@ class Loaded:
         values = self.distinct(name)
         if len(values) > MOST_LABELS + 1:
             return np.zeros(len(self.table), np.uint8), as_text(values).to_list()
-        codes = pl.col(name).replace_strict(values, pl.Series(range(len(values)), dtype=pl.UInt8))
-        return self.table.gather([name], codes).to_numpy(), as_text(values).to_list()
+        return self.table.array([name], partial(_codes, name, values)), as_text(values).to_list()
+
+
+def _codes(name: str, values: pl.Series, chunk: pl.DataFrame) -> Ints:
+    """The values are sorted, so a blank is the first."""
+    positions = positions_in(values.drop_nulls(), chunk[name]).cast(pl.UInt8)
+    return (positions + values.null_count()).fill_null(0).to_numpy()

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from leakcheck.arrays import Floats, Ints
+from leakcheck.arrays import Floats, Ints, Mask
 from leakcheck.data.splits.assignment import Comparison
 from leakcheck.evidence.places.globe import chord_of, metres_of, points_at
 from leakcheck.results.finding import Matches
@@ -22,7 +22,7 @@ def located(places: Floats, rows: Ints) -> Ints:
     return rows[~np.isnan(places[rows]).any(axis=1)]
 
 
-def is_first_of_equals(points: Floats) -> Any:
+def is_first_of_equals(points: Floats) -> Mask:
     return pl.DataFrame(points, orient="row").select(pl.struct(pl.all()).is_first_distinct()).to_series().to_numpy()
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from leakcheck.arrays import Ints, Mask
 from leakcheck.evidence.texts.corpus import Signed
-from leakcheck.evidence.texts.words import batches, bounds_of, expanded
+from leakcheck.evidence.texts.sequences import batches, bounds_of, expanded
 
 PAIRS_AT_ONCE = 2**15
 

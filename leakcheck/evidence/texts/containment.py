@@ -14,14 +14,18 @@ from leakcheck.evidence.sharing import shared
 from leakcheck.evidence.texts.fields import CHOSEN, Field, text_fields
 from leakcheck.evidence.texts.pairs import Pairs, certain, joined
 from leakcheck.evidence.texts.passages import FEWEST_WORDS, Passages, described
+from leakcheck.evidence.texts.sequences import Hashes, Sequences
 from leakcheck.evidence.texts.shingles import BARE_WORDS, runs
 from leakcheck.evidence.texts.templates import is_among, template
-from leakcheck.evidence.texts.words import Hashes, Sequences, bare_words, word_counts
+from leakcheck.evidence.texts.words import bare_words, word_counts
 from leakcheck.execution.table import ROW
 
 GROUP = "__group__"
 SURELY_ENOUGH_TOKENS = 4 * FEWEST_WORDS  # below this, signs and single letters may make up the count
+QUOTED = pl.Schema({"cell": pl.Int64(), "is_slight": pl.Boolean(), "passage": pl.Int64()})
 HOLDERS = pl.Schema({"passage": pl.Int64(), "group": pl.Int64(), "is_inner": pl.Boolean(), "holder": pl.Int64()})
+# A text that is nearly all template is a mere part of another filling of it, unless it stands well inside that.
+IS_CONTAINED = pl.col("is_inner") | ~pl.col("is_slight")
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,17 +68,15 @@ def nested_cells(data: Dataset) -> Pairs:
     everything = np.ones(len(data), bool)
     quoted, holders = _search(data, everything, everything, np.arange(len(data)))
     firsts = quoted.group_by("passage", "is_slight").agg(pl.col("cell").min())
-    to_first = firsts.join(holders, on="passage").filter(_COUNTS).sort("cell", "holder")
+    to_first = firsts.join(holders, on="passage").filter(IS_CONTAINED).sort("cell", "holder")
     return joined([_paired(quoted, holders), certain(to_first["cell"].to_numpy(), to_first["holder"].to_numpy())])
-
-
-# A text that is nearly all template is a mere part of another filling of it, unless it stands well inside that.
-_COUNTS = pl.col("is_inner") | ~pl.col("is_slight")
 
 
 def _paired(quoted: pl.DataFrame, holders: pl.DataFrame) -> Pairs:
     firsts = holders.group_by("passage", "is_inner").agg(pl.col("holder").min())
-    pairs = quoted.join(firsts, on="passage").filter(_COUNTS).group_by("cell").agg(pl.col("holder").min()).sort("cell")
+    pairs = (
+        quoted.join(firsts, on="passage").filter(IS_CONTAINED).group_by("cell").agg(pl.col("holder").min()).sort("cell")
+    )
     return certain(pairs["cell"].to_numpy(), pairs["holder"].to_numpy())
 
 
@@ -100,9 +102,7 @@ def _search(data: Dataset, inner: Mask, outer: Mask, groups: Ints) -> tuple[pl.D
         for frame in frames
     ]
     if not descriptions:
-        return pl.Schema(
-            {"cell": pl.Int64(), "is_slight": pl.Boolean(), "passage": pl.Int64()}
-        ).to_frame(), HOLDERS.to_frame()
+        return QUOTED.to_frame(), HOLDERS.to_frame()
     quoted = pl.concat(descriptions, rechunk=True)
     passages = Passages.of(quoted)
     aligned = {CHOSEN: outer, GROUP: groups}

@@ -10,13 +10,15 @@ import polars as pl
 
 from leakcheck.arrays import Ints, Mask
 from leakcheck.data.dataset import Dataset
+from leakcheck.evidence.links.keyed import are_repeated
 from leakcheck.evidence.links.link import NONE
 from leakcheck.evidence.sharing import shared
 from leakcheck.evidence.texts.fields import Field, text_fields
 from leakcheck.evidence.texts.minhash import Banding, Signatures
+from leakcheck.evidence.texts.sequences import Hashes
 from leakcheck.evidence.texts.shingles import CHARACTERS, WORDS, Shingling
 from leakcheck.evidence.texts.templates import is_short_or_unspaced, template, without
-from leakcheck.evidence.texts.words import Hashes, word_counts
+from leakcheck.evidence.texts.words import word_counts
 
 SHINGLINGS = (WORDS, CHARACTERS)
 
@@ -73,9 +75,9 @@ def first_equal(keys: Hashes | Ints, is_compared: Mask) -> Ints:
     """For each column of `keys`, the first that equals it, or NONE where it is not compared."""
     firsts = np.where(is_compared, np.arange(len(is_compared), dtype=np.int32), np.int32(NONE))
     # Most keys are alone, and grouping only the others takes far less memory.
-    ordered = np.sort(keys[0][is_compared])
-    repeated = pl.Series(ordered[1:][ordered[1:] == ordered[:-1]]).unique()
-    chosen = np.flatnonzero(is_compared & pl.Series(keys[0]).is_in(repeated.implode()).to_numpy())
+    is_repeated = is_compared.copy()
+    is_repeated[is_compared] = are_repeated(pl.Series(keys[0][is_compared])).to_numpy()
+    chosen = np.flatnonzero(is_repeated)
     frame = pl.DataFrame({f"key{number}": key[chosen] for number, key in enumerate(keys)})
     firsts[chosen] = frame.with_columns(own=chosen).select(pl.col("own").min().over(frame.columns))["own"].to_numpy()
     return firsts

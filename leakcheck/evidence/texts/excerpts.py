@@ -9,7 +9,7 @@ import numpy as np
 
 from leakcheck.data.dataset import Dataset, shown
 from leakcheck.data.splits.assignment import Comparison
-from leakcheck.evidence.texts.fields import fetch_texts, text_fields
+from leakcheck.evidence.texts.fields import columns_of, fetch_texts, text_fields
 from leakcheck.evidence.texts.pairs import Pairs
 from leakcheck.results.finding import Example, Excerpt
 
@@ -48,7 +48,7 @@ def examples(data: Dataset, comparison: Comparison, pairs: Pairs, focus: Focus) 
 
 def matched_columns(data: Dataset, pairs: Pairs) -> list[str]:
     numbers = np.unique(np.concatenate([pairs.left, pairs.right]) // len(data))
-    return list(dict.fromkeys(text_fields(data)[number].column for number in numbers))
+    return list(columns_of([text_fields(data)[number] for number in numbers]))
 
 
 def _excerpt(data: Dataset, cell: int, split: str, text: str, focus: int) -> Excerpt:

@@ -12,7 +12,7 @@ from leakcheck.errors import InputError, NotChecked
 from leakcheck.evidence.sharing import shared
 from leakcheck.evidence.texts.chats import Transcript
 from leakcheck.evidence.texts.detection import detect_texts, distinct_share, holds_lists, other_features, some_values
-from leakcheck.evidence.texts.words import blocks
+from leakcheck.evidence.texts.sequences import text_blocks
 from leakcheck.execution.table import ROW
 from leakcheck.wording import listed
 
@@ -39,7 +39,7 @@ class Field:
     def blocks(self, chunk: pl.DataFrame) -> Iterator[tuple[Ints, pl.Series]]:
         """The filled rows of a chunk and their texts, a few at a time."""
         filled = chunk[ROW, self.column].drop_nulls()
-        for block in blocks(filled[self.column].str.len_bytes().to_numpy()):
+        for block in text_blocks(filled[self.column].str.len_bytes().to_numpy()):
             yield filled[ROW][block].to_numpy().astype(np.int64), self.read(filled[self.column][block])
 
 

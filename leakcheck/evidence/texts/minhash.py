@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from leakcheck.arrays import Floats
-from leakcheck.evidence.texts.words import Sequences
+from leakcheck.evidence.texts.sequences import Sequences
 from leakcheck.randomness import scramble
 
 Signatures = NDArray[np.uint32]  # a row for each text, and a column for each band

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from leakcheck.arrays import Ints
-from leakcheck.evidence.texts.words import MULTIPLIER, Hashes, Sequences, batches, bounds_of, expanded
+from leakcheck.evidence.texts.sequences import MULTIPLIER, Hashes, Sequences, batches, bounds_of, expanded
 
 FEWEST_WORDS = 8
 BASES = (int(MULTIPLIER), 0xD1342543DE82EF95)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from leakcheck.arrays import Ints, Mask
+from leakcheck.arrays import Ints, Mask, mask_of
 from leakcheck.data.dataset import Dataset
 from leakcheck.data.splits.assignment import Comparison
 from leakcheck.evidence.components import components_of
@@ -66,8 +66,7 @@ def copied_cells(data: Dataset, comparison: Comparison) -> Pairs:
     )
     partners, similarity = np.full(len(nodes), NONE, np.int32), np.ones(len(nodes))
     partners[nodes[train[::-1]]] = train[::-1]
-    seekers = np.zeros(len(nodes), bool)
-    seekers[nodes[held_out]] = True
+    seekers = mask_of(nodes[held_out], len(nodes))
     near = joined(_search(data, OnePartnerEach(seekers & (partners == NONE), partners != NONE)))
     near = near.best_by(near.left)
     partners[near.left], similarity[near.left] = partners[near.right], near.similarity
@@ -107,8 +106,8 @@ def _thoroughly(data: Dataset, shingling: Shingling, goal: Goal) -> Iterator[Pai
         found = joined(_verified(data, shingling, goal, due) for due in rounds)
         yield found
         # A seeker whose list was full, and bore fruit, may find more in the next.
-        seekers = np.zeros_like(seekers)
-        seekers[np.intersect1d(found.left, candidates.left[ranks == MOST_CANDIDATES - 1])] = True
+        fruitful = np.intersect1d(found.left, candidates.left[ranks == MOST_CANDIDATES - 1])
+        seekers = mask_of(fruitful, len(seekers))
         seekers &= goal.seekers
 
 

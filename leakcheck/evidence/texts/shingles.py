@@ -7,17 +7,8 @@ import numpy as np
 import polars as pl
 
 from leakcheck.arrays import Floats
-from leakcheck.evidence.texts.words import (
-    BLOCK_TEXTS,
-    MULTIPLIER,
-    Hashes,
-    Sequences,
-    bare_words,
-    bounds_of,
-    characters,
-    mix,
-    words,
-)
+from leakcheck.evidence.texts.sequences import BLOCK_TEXTS, MULTIPLIER, Hashes, Sequences, bounds_of, mix
+from leakcheck.evidence.texts.words import bare_words, characters, words
 
 OWNER_BITS = BLOCK_TEXTS.bit_length()
 

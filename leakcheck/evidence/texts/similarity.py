@@ -10,9 +10,9 @@ from leakcheck.arrays import Floats, Ints
 from leakcheck.data.dataset import Dataset
 from leakcheck.evidence.texts.corpus import corpus
 from leakcheck.evidence.texts.fields import fetch_texts, text_fields
+from leakcheck.evidence.texts.sequences import Hashes, Sequences, batches, text_blocks
 from leakcheck.evidence.texts.shingles import Shingling, jaccard
 from leakcheck.evidence.texts.templates import is_among, template
-from leakcheck.evidence.texts.words import Hashes, Sequences, batches, blocks
 from leakcheck.execution.threads import in_threads
 
 CHUNKS_IN_HAND = 4
@@ -29,7 +29,7 @@ def similarities(data: Dataset, shingling: Shingling, left: Ints, right: Ints) -
         cells = np.array([left[batch], right[batch]])
         texts = fetch_texts(data, cells.ravel())
         sides = list(zip((texts[: cells.shape[1]], texts[cells.shape[1] :]), cells // len(data), strict=True))
-        found += in_threads(partial(_compare, shingling, templates, sides), blocks(lengths[batch]), THREADS)
+        found += in_threads(partial(_compare, shingling, templates, sides), text_blocks(lengths[batch]), THREADS)
     return np.concatenate(found)
 
 

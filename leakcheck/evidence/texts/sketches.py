@@ -9,9 +9,9 @@ import polars as pl
 from leakcheck.arrays import Floats, Ints, Mask
 from leakcheck.data.dataset import Dataset
 from leakcheck.evidence.texts.fields import CHOSEN, Field, text_fields
+from leakcheck.evidence.texts.sequences import Hashes
 from leakcheck.evidence.texts.shingles import Shingling, distinct
 from leakcheck.evidence.texts.templates import template, without
-from leakcheck.evidence.texts.words import Hashes
 
 BITS = 512
 

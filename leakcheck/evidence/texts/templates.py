@@ -8,8 +8,9 @@ from leakcheck.data.dataset import Dataset
 from leakcheck.evidence.sharing import shared
 from leakcheck.evidence.texts.detection import some_values
 from leakcheck.evidence.texts.fields import Field
+from leakcheck.evidence.texts.sequences import Hashes, Sequences
 from leakcheck.evidence.texts.shingles import CHARACTERS, Shingling
-from leakcheck.evidence.texts.words import Hashes, Sequences, words
+from leakcheck.evidence.texts.words import words
 
 FEWEST_TEXTS = 5  # fewer that share their wording are copies of each other
 CORE = 0.8  # the commonest part of a template, which most texts must hold whole
