@@ -88,7 +88,9 @@ def stretches(
     positions = np.flatnonzero(mask_of(probes, len(data))[order])
     window = min(window, len(order))
     lines = np.lib.stride_tricks.sliding_window_view(order, window)
-    span = max(CELLS_AT_ONCE // len(names), window) if len(probes) * window * len(names) > CELLS_AT_ONCE else len(order)
+    # Each stretch costs a pass over the table, so it holds as many rows as memory allows, however far apart they are.
+    needed = np.minimum(np.diff(positions, prepend=0), window).cumsum()
+    span = max(CELLS_AT_ONCE // len(names), window)
 
     def neighbours(chosen: Ints) -> Ints:
         around = lines[np.clip(chosen - window // 2, 0, len(lines) - 1)]
@@ -103,7 +105,7 @@ def stretches(
         pairs = ((local[order[batch]], local[neighbours(batch)].astype(np.intp)) for batch in batches)
         return Stretch(rows, data.table.fetch(rows, names), pairs)
 
-    for part in np.split(positions, np.flatnonzero(np.diff(positions // span)) + 1):
+    for part in np.split(positions, np.flatnonzero(np.diff(needed // span)) + 1):
         yield fetched(np.array_split(part, min(len(part) * window // PAIRS_AT_ONCE + 1, len(part))))
 
 
