@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from datetime import date
+from functools import lru_cache
 
 import polars as pl
 
@@ -92,6 +93,7 @@ def _no_dates(values: pl.Series) -> pl.Series:
     return values
 
 
+@lru_cache(maxsize=8)  # each reading of a column asks about the same value
 def _can_be_simplified(value: str) -> bool:
     """Whether it is a date in one of the rarer spellings."""
     could_be = len(value) < LONGEST_DATE and YEAR.search(value)
