@@ -66,10 +66,11 @@ def as_instant(values: pl.Series, day_first: bool) -> pl.Series:
 
 
 def is_mostly_dates(values: pl.Series) -> bool:
-    """A quick look at the middle value, which a few strays do not move far."""
+    """A quick look at the middle of a few values, which strays do not move far. Blanks must be null already."""
     if values.dtype != pl.String or not values.count():
         return isinstance(values.dtype, pl.Date | pl.Datetime)
-    middle = values.sort(nulls_last=True)[values.count() // 2]
+    ordered = sorted(filter(None, values.to_list()))
+    middle = ordered[len(ordered) // 2]
     looks_like_one = _spelling_of(middle, day_first=True) or _can_be_simplified(middle)
     return bool(looks_like_one and without_strays(pl.Series([middle])).count())
 
