@@ -46,7 +46,7 @@ def levels_of(data: Dataset, name: str, as_spelled: bool = False) -> Levels:
     keyed = pl.col(ROW), value.alias(KEY)
     if sample(data)[name].n_unique() > FEW_LEVELS:
         nodes = nodes_by_key(data, [name], lambda chunk: chunk.select(keyed).drop_nulls())
-        firsts = first_rows(nodes)
+        firsts = first_rows(nodes).astype(np.int32)
         numbers = np.full(len(data) + 1, NONE, np.int32)
         numbers[firsts] = np.arange(len(firsts))
         return Levels(numbers[nodes], firsts)

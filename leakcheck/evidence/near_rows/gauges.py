@@ -101,7 +101,10 @@ def names_of(chosen: Sequence[Gauge]) -> list[str]:
 
 def places_of(chosen: Sequence[Gauge], frame: pl.DataFrame) -> Floats:
     """A row of the result for each column."""
-    return np.array([gauge.places(frame) for gauge in chosen])
+    places = np.empty((len(chosen), frame.height))
+    for row, gauge in zip(places, chosen, strict=True):
+        row[:] = gauge.places(frame)
+    return places
 
 
 def hashes(column: pl.Series) -> Hashes:

@@ -1,14 +1,15 @@
 """Measures how much nearer a row's nearest neighbours are than all the others."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import partial
 
 import numpy as np
 
 from leakcheck.arrays import Floats, Ints, Mask
 from leakcheck.data.dataset import Dataset
-from leakcheck.evidence.near_rows.curves import main_curve, stretches
-from leakcheck.evidence.near_rows.gauges import gauges, names_of, places_of
+from leakcheck.evidence.near_rows.curves import Stretch, main_curve, stretches
+from leakcheck.evidence.near_rows.gauges import Gauge, gauges, names_of, places_of
 from leakcheck.evidence.near_rows.precision import compare_precision
 
 MEASURED_COLUMNS, PARTNERS = 24, 4
@@ -37,31 +38,30 @@ class Isolation:
 
 
 def isolate(data: Dataset, probes: Ints, partners: Ints, window: int) -> Isolation:
-    return Isolation.joined(list(_parts(data, probes, partners, window)))
+    parts = stretches(data, main_curve(data), probes, window, names_of(gauges(data)), partners)
+    return Isolation.joined(list(map(partial(_measured, gauges(data)), parts)))
 
 
-def _parts(data: Dataset, probes: Ints, partners: Ints, window: int) -> Iterator[Isolation]:
-    chosen = gauges(data)
+def _measured(chosen: Sequence[Gauge], stretch: Stretch) -> Isolation:
     numeric = [gauge.name for gauge in chosen if gauge.deviation][:MEASURED_COLUMNS]
-    for stretch in stretches(data, main_curve(data), probes, window, names_of(chosen), partners):
-        places = places_of(chosen, stretch.frame)
-        rough = places[:MEASURED_COLUMNS].astype(np.float32)
-        own, nearest, crowd, inside, outside = map(
-            np.concatenate, zip(*(_crowds(rough, *batch) for batch in stretch.batches), strict=True)
-        )
-        apart = np.abs(places[:, own] - places[:, nearest[:, 0]])
-        slight = np.where(apart > CHANGED, 0, apart)
-        values = stretch.frame[numeric].to_numpy()
-        yield Isolation(
-            stretch.rows[own],
-            stretch.rows[nearest],
-            crowd,
-            outside / np.maximum(inside, slight.max(axis=0)),  # of a wide table, distances leave out some columns
-            np.count_nonzero(apart > CHANGED, axis=0),
-            np.count_nonzero(slight, axis=0),
-            slight.max(axis=0),
-            *compare_precision(values[own], values[nearest[:, 0]]),
-        )
+    places = places_of(chosen, stretch.frame)
+    rough = places[:MEASURED_COLUMNS].astype(np.float32)
+    own, nearest, crowd, inside, outside = map(
+        np.concatenate, zip(*(_crowds(rough, *batch) for batch in stretch.batches), strict=True)
+    )
+    apart = np.abs(places[:, own] - places[:, nearest[:, 0]])
+    slight = np.where(apart > CHANGED, 0, apart)
+    values = (stretch.frame[numeric][rows].to_numpy() for rows in (own, nearest[:, 0]))
+    return Isolation(
+        stretch.rows[own],
+        stretch.rows[nearest],
+        crowd,
+        outside / np.maximum(inside, slight.max(axis=0)),  # of a wide table, distances leave out some columns
+        np.count_nonzero(apart > CHANGED, axis=0),
+        np.count_nonzero(slight, axis=0),
+        slight.max(axis=0),
+        *compare_precision(*values),
+    )
 
 
 def _crowds(places: Floats, own: Ints, others: Ints) -> tuple[Ints, Ints, Ints, Floats, Floats]:
