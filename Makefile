@@ -9,7 +9,7 @@ demo: $(VENV)/.installed
 		--html report.html || test $$? -eq 1
 
 test: $(VENV)/.developing
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: $(VENV)/.developing
 	$(BIN)/ruff check .
