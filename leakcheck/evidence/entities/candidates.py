@@ -57,12 +57,12 @@ def _likeliest_first(data: Dataset, names: Sequence[str]) -> list[str]:
 
 def _could_name(data: Dataset, values: pl.Series) -> bool:
     key = Key.of_column(values.name)
-    if data.kinds[values.name] not in (Kind.TEXT, Kind.NUMBER) or values.n_unique() < FEWEST_ENTITIES:
-        return False
-    if data.kinds[values.name] is Kind.TEXT:
+    if data.kinds[values.name] is Kind.TEXT and values.n_unique() >= FEWEST_ENTITIES:
         return is_named_as_entity(key) or not (is_named_as_attribute(key) or _is_sentences(data, values))
+    if data.kinds[values.name] is not Kind.NUMBER:
+        return False
     numbers = values.drop_nulls().to_numpy()
-    if not (np.isfinite(numbers) & (numbers.round() == numbers)).all():
+    if not (np.isfinite(numbers) & (numbers.round() == numbers)).all() or values.n_unique() < FEWEST_ENTITIES:
         return False
     is_year = YEARS[0] <= numbers.min() and numbers.max() <= YEARS[1]
     return is_named_as_entity(key) or not (is_named_as_attribute(key) or is_year)

@@ -37,7 +37,8 @@ def redescribed_rows(data: Dataset) -> Iterator[Pairs]:
 
 
 def _is_fine(values: pl.Series) -> bool:
-    return values.n_unique() >= DISTINCT_SHARE * len(values) and not values.round().equals(values)
+    distinct = np.unique(values.to_numpy())
+    return len(distinct) >= DISTINCT_SHARE * len(values) and bool((np.floor(distinct) < distinct).any())
 
 
 def _keys(measured: Sequence[str], chunk: pl.DataFrame) -> pl.DataFrame:
