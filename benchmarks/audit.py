@@ -19,7 +19,7 @@ def compare(files: list[Path], rows: int) -> None:
     ours, theirs = in_turn([*whole, *SAME_CHECKS], [sys.executable, PEERS / "by_hand.py", *files])
     print(f"{rows:,} rows, four checks: {ours}; by hand {theirs}; {theirs.seconds / ours.seconds:.1f}x")
     if python := os.environ.get("DEEPCHECKS_PYTHON"):
-        ours, theirs = in_turn(whole, [python, PEERS / "with_deepchecks.py", *files], turns=1)
+        ours, theirs = in_turn(whole, [python, PEERS / "with_deepchecks.py", *files], turns=5 if rows < 100_000 else 1)
         print(f"{rows:,} rows, whole audit: {ours}; deepchecks {theirs}; {theirs.seconds / ours.seconds:.1f}x")
     else:
         print(f"{rows:,} rows, whole audit: {in_turn(whole, turns=3)[0]}")

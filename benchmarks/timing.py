@@ -16,7 +16,7 @@ PEERS = Path(os.environ.get("LEAKCHECK_PEERS", Path(__file__).resolve().parents[
 class Cost:
     seconds: float
     cpu_seconds: float
-    peak_megabytes: float
+    peak_megabytes: float  # on Linux, never less than what the benchmark's own process has held
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s ({self.cpu_seconds:.2f} CPU s, {self.peak_megabytes:,.0f} MB)"
