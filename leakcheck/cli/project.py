@@ -45,7 +45,7 @@ def checks_for(
     return checks
 
 
-def _tune_process() -> None:
+def tune_process() -> None:
     """Settings that suit a process of our own, and so are not made when leakcheck is used as a library."""
     # Importing makes many objects and no garbage, and a process that ends needs no tidying.
     gc.set_threshold(100_000)
@@ -55,7 +55,7 @@ def _tune_process() -> None:
 
 
 def check_and_deliver(paths: Sequence[str], kinds: Sequence[Kind], options: dict[str, Any]) -> NoReturn:
-    _tune_process()
+    tune_process()
     from leakcheck.project import running
 
     checks = checks_for(paths, kinds, take_configuration(options), options)

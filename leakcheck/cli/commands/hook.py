@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from leakcheck.cli.options import options_of
-from leakcheck.cli.project import checks_for, configuration_options, take_configuration
+from leakcheck.cli.project import checks_for, configuration_options, take_configuration, tune_process
 from leakcheck.cli.reporting import deliver
 from leakcheck.project.check import KINDS, Check
 from leakcheck.settings import AuditSettings, OutputSettings
@@ -25,6 +25,7 @@ def hook(data: tuple[str, ...], allow_absent: bool, **options: Any) -> None:
     Like `leakcheck audit`, but it skips each check whose files, options and leakcheck version are the same as
     when it last passed.
     """
+    tune_process()
     from leakcheck.project.cache import PassRecord
 
     configuration = take_configuration(options)

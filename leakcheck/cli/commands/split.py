@@ -8,6 +8,7 @@ import click
 
 from leakcheck.cli.failure import redact_errors
 from leakcheck.cli.options import given, options_of
+from leakcheck.cli.project import tune_process
 from leakcheck.cli.reporting import echo_text
 from leakcheck.cli.status import showing_progress
 from leakcheck.settings import OutputSettings
@@ -28,6 +29,7 @@ def split(data: tuple[str, ...], output: str, form: str, redact: bool, **options
     leakcheck split data.csv --time date --gap 7d --folds 5 -o folds.parquet
     leakcheck split train.csv test.csv --repair -o repaired.csv
     """
+    tune_process()
     from leakcheck.api import split as api
 
     redact_errors(OutputSettings(redact=redact))
