@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import partial
 from pathlib import Path
@@ -14,17 +14,15 @@ from leakcheck.data.formats.image_folders import image_folders
 from leakcheck.data.formats.joined import JoinedSource
 from leakcheck.data.formats.partitions import is_dask_frame, partitioned_source
 from leakcheck.data.formats.source import Source
-from leakcheck.data.formats.stored import Stored
 from leakcheck.data.splits.names import given_name, split_of_path, words_of
 from leakcheck.data.table_search import find_tables, is_table_in
 from leakcheck.errors import InputError
 from leakcheck.execution.executor import Executor
-from leakcheck.execution.threads import in_threads
+from leakcheck.execution.local import Local
 from leakcheck.settings import DataSettings, Reading
 from leakcheck.wording import listed
 
 PAIRED_LABEL = "y"
-FEW_SHARDS, OPENING_THREADS = 16, 4
 LABEL_WORDS = {"y", "label", "labels", "target", "targets"}
 
 
@@ -47,7 +45,7 @@ def open_inputs(data: Any, settings: DataSettings, assumptions: list[str], clust
             inputs += images
         else:
             tables = find_tables(os.fspath(item), name, assumptions)
-            sources = (cluster.map if cluster else _opened_here)(open_table, [table for _, table in tables])
+            sources = (cluster or Local).map(open_table, [table for _, table in tables])
             inputs += [Input(split, source) for (split, _), source in zip(tables, sources, strict=True)]
     if not inputs:
         raise InputError("no data given")
@@ -60,11 +58,6 @@ def open_inputs(data: Any, settings: DataSettings, assumptions: list[str], clust
         for split in splits
         for source in _shards([each.source for each in inputs if each.split == split])
     ]
-
-
-def _opened_here(open_table: Callable[[Stored], Source], tables: Sequence[Stored]) -> Iterator[Source]:
-    """Opening a shard is mostly waiting."""
-    return in_threads(open_table, tables, OPENING_THREADS) if len(tables) > FEW_SHARDS else map(open_table, tables)
 
 
 def holds_dask_frames(data: Any) -> bool:

@@ -2,7 +2,6 @@
 
 import logging
 import warnings
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, closing, contextmanager
@@ -18,6 +17,7 @@ from distributed.client import ClosedClientError
 from distributed.comm import CommClosedError
 
 from leakcheck.errors import InputError
+from leakcheck.execution.threads import started_early
 from leakcheck.version import __version__
 
 Future = Any  # Dask's own annotations are incomplete
@@ -58,14 +58,7 @@ class Cluster:
             return self._client.compute(dask.delayed(_guarded)(_build(), function, *arguments))
 
     def results(self, futures: Iterable[Future]) -> Iterator[Any]:
-        """In order. Only a few futures are asked for ahead, so results do not pile up."""
-        running: deque[Future] = deque()
-        for future in futures:
-            running.append(future)
-            if len(running) >= CALLS_PER_THREAD * self.threads:
-                yield self.result(running.popleft())
-        while running:
-            yield self.result(running.popleft())
+        return map(self.result, started_early(futures, CALLS_PER_THREAD * self.threads))
 
     def result(self, future: Future) -> Any:
         with _failures():

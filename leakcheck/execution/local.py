@@ -7,11 +7,17 @@ from typing import Any
 import polars as pl
 
 from leakcheck.execution.executor import ROW, Chunk, Executor, Item, Keep, Result, Shared
+from leakcheck.execution.threads import in_threads
+
+FEW_SHARDS, OPENING_THREADS = 16, 4
 
 
 class Local(Executor):
-    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        return map(function, items)
+    @staticmethod
+    def map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Opening a shard is mostly waiting. This needs no instance, since the data's size is not yet known."""
+        due = list(items)
+        return in_threads(function, due, OPENING_THREADS) if len(due) > FEW_SHARDS else map(function, due)
 
     def load(
         self, read: Callable[[Shared, Item, Keep], Result], shared: Shared, shares: Sequence[Item]

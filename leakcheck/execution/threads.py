@@ -14,13 +14,18 @@ Result = TypeVar("Result")
 def in_threads(function: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
     """Like `map`, with at most `threads` items in hand at a time."""
     with ThreadPoolExecutor(threads) as pool:
-        running: deque[Future[Result]] = deque()
-        for item in items:
-            running.append(pool.submit(function, item))
-            if len(running) >= threads:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
+        yield from map(Future.result, started_early((pool.submit(function, item) for item in items), threads))
+
+
+def started_early(futures: Iterable[Item], count: int) -> Iterator[Item]:
+    """The same futures, with this many under way at a time, so that results do not pile up."""
+    running: deque[Item] = deque()
+    for future in futures:
+        running.append(future)
+        if len(running) >= count:
+            yield running.popleft()
+    while running:
+        yield running.popleft()
 
 
 def ahead(items: Iterator[Item]) -> Iterator[Item]:

@@ -55,13 +55,16 @@ def causes_of_drops(given: Constraints, split_of_row: Ints, is_dropped: Mask) ->
     if not is_dropped.any():
         return {}
     drops = DropCauses(is_dropped)
+    periods = None  # the split in whose time each row lies
     if timeline := given.timeline:
-        start = np.append(_starts(timeline, split_of_row), np.inf)[_periods(timeline, split_of_row)]
+        starts = _starts(timeline, split_of_row)
+        periods = np.searchsorted(starts, timeline.times, "right").astype(np.int32)
+        start = np.append(starts, np.inf)[periods]
         drops.note(NO_TIME, np.isnan(timeline.times))
         drops.note(IN_GAP, timeline.is_in_gap_before(start))
         drops.note(LATE_LABEL, timeline.ends_after(start))
     for tie in given.binding:
-        drops.note(tie.name, _is_torn(tie, split_of_row, timeline))
+        drops.note(tie.name, _is_torn(tie, split_of_row, periods))
     for tie in given.binding:  # no one tie keeps these rows out, but two together do
         drops.note(tie.name, tie.reach(split_of_row != NOWHERE))
     # What is left was too close to a cut whose first rows were dropped in their turn.
@@ -75,14 +78,8 @@ def _starts(timeline: Timeline, split_of_row: Ints) -> Floats:
     return np.array([timeline.times[split_of_row == split].min(initial=np.inf) for split in later])
 
 
-def _periods(timeline: Timeline, split_of_row: Ints) -> Ints:
-    """The split in whose time each row lies."""
-    return np.searchsorted(_starts(timeline, split_of_row), timeline.times, "right").astype(np.int32)
-
-
-def _is_torn(tie: Tie, split_of_row: Ints, timeline: Timeline | None) -> Mask:
+def _is_torn(tie: Tie, split_of_row: Ints, periods: Ints | None) -> Mask:
     """The rows that this tie alone keeps out: of their own period, or else of every split."""
-    periods = timeline and _periods(timeline, split_of_row)
     reached = np.zeros(len(split_of_row), np.int32)
     for split in range(int(split_of_row.max()) + 1):
         reached += tie.reach(split_of_row == split) & (True if periods is None else periods != split)
